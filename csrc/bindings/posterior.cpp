@@ -1,0 +1,143 @@
+#include "posterior/posterior.hpp"
+
+#include <optional>
+
+#include "bindings/bindings.hpp"
+#include "common/errors.hpp"
+#include "simd/levels.hpp"
+
+namespace seqassoc::bindings {
+namespace {
+
+using posterior::site_at;
+
+// Allocates the stored form and calls fill(haploid flags or null, target, execution).
+template <typename Fill>
+Doubles make_likelihoods(const Matrix& shape, py::handle haploid, Fill fill) {
+  const py::array flags = haploid.is_none() ? py::array() : as_matrix(haploid, "haploid");
+  std::optional<Matrix> view;
+  if (!haploid.is_none()) view = matrix_view(flags);
+  Doubles stored({shape.columns, Index{3}, shape.rows});
+  double* target = stored.mutable_data();
+  const Execution execution = interruptible(1);
+  {
+    py::gil_scoped_release release;
+    fill(view ? &*view : nullptr, target, execution);
+  }
+  return stored;
+}
+
+Doubles from_read_counts(py::handle ref, py::handle alt, py::handle error, py::handle haploid) {
+  const py::array arrays[] = {as_matrix(ref, "ref"), as_matrix(alt, "alt"),
+                              as_matrix(error, "error")};
+  const Matrix refs = matrix_view(arrays[0]), alts = matrix_view(arrays[1]);
+  const Matrix errors = matrix_view(arrays[2]);
+  return make_likelihoods(refs, haploid, [&](auto flags, double* out, const Execution& execution) {
+    posterior::from_read_counts(refs, alts, errors, flags, out, execution);
+  });
+}
+
+template <posterior::Scale scale>
+Doubles from_triples(py::handle values, const std::string& name, py::handle haploid) {
+  const py::array array = as_readable(values, name.c_str());
+  if (array.ndim() != 3 || array.shape(2) != 3) {
+    throw py::value_error(name + " must have the shape samples x variants x 3");
+  }
+  std::array<Matrix, 3> planes;
+  for (int copies = 0; copies < 3; ++copies) {
+    planes[copies] = matrix_view(array);
+    planes[copies].data = static_cast<const char*>(array.data()) + copies * array.strides(2);
+  }
+  return make_likelihoods(planes[0], haploid,
+                          [&](auto flags, double* out, const Execution& execution) {
+                            posterior::from_triples(planes, scale, flags, out, execution);
+                          });
+}
+
+struct Stored {
+  const double* data;
+  Index sites, samples;
+
+  explicit Stored(const Doubles& array) : data(array.data()) {
+    require(array.ndim() == 3 && array.shape(1) == 3, "likelihoods must be sites x 3 x samples");
+    sites = array.shape(0);
+    samples = array.shape(2);
+  }
+
+  // Calls body(number, site) for each site, without the GIL.
+  template <typename Body>
+  void for_each_site(Body body) const {
+    const Execution execution = interruptible(1);
+    py::gil_scoped_release release;
+    for_each_task(sites, execution, [&](Index k) { body(k, site_at(data, k, samples)); });
+  }
+
+  // As above, with the site's prior from a sites x 1 or sites x samples array.
+  template <typename Body>
+  void for_each_site(const Doubles& frequencies, Body body) const {
+    require(frequencies.ndim() == 2 && frequencies.shape(0) == sites &&
+                (frequencies.shape(1) == 1 || frequencies.shape(1) == samples),
+            "frequencies must have one value per variant, or one per sample and variant");
+    const double* values = frequencies.data();
+    const Index width = frequencies.shape(1);
+    for_each_site([&](Index k, posterior::Site site) {
+      body(k, site, posterior::make_prior(values + k * width, width));
+    });
+  }
+};
+
+template <double (*estimate)(posterior::Site)>
+Doubles frequencies(const Doubles& likelihoods) {
+  const Stored stored(likelihoods);
+  Doubles result(stored.sites);
+  double* out = result.mutable_data();
+  stored.for_each_site([&](Index k, posterior::Site site) { out[k] = estimate(site); });
+  return result;
+}
+
+Doubles probabilities(const Doubles& likelihoods, const Doubles& frequencies) {
+  const Stored stored(likelihoods);
+  Doubles result({stored.sites, Index{3}, stored.samples});
+  double* out = result.mutable_data();
+  stored.for_each_site(frequencies, [&](Index k, posterior::Site site, posterior::Prior prior) {
+    simd().posterior.probabilities(site, prior, site_at(out, k, site.size));
+  });
+  return result;
+}
+
+Doubles moments(const Doubles& likelihoods, const Doubles& frequencies) {
+  const Stored stored(likelihoods);
+  Doubles result({Index{2}, stored.sites, stored.samples});
+  double *mean = result.mutable_data(), *variance = mean + stored.sites * stored.samples;
+  stored.for_each_site(frequencies, [&](Index k, posterior::Site site, posterior::Prior prior) {
+    simd().posterior.moments(site, prior, mean + k * site.size, variance + k * site.size);
+  });
+  return result;
+}
+
+Doubles total_evidence(const Doubles& likelihoods) {
+  const Stored stored(likelihoods);
+  Doubles result(stored.samples);
+  double* out = result.mutable_data();
+  std::fill_n(out, stored.samples, 0.0);
+  stored.for_each_site(
+      [&](Index, posterior::Site site) { simd().posterior.add_evidence(site, out); });
+  return result;
+}
+
+}  // namespace
+
+void bind_posterior(py::module_& module) {
+  module.def("likelihoods_from_read_counts", from_read_counts);
+  module.def("likelihoods_from_linear", from_triples<posterior::Scale::kLinear>);
+  module.def("likelihoods_from_phred", from_triples<posterior::Scale::kPhred>);
+  module.def("likelihoods_from_log10", from_triples<posterior::Scale::kLog10>);
+  module.def("maximum_likelihood_frequencies",
+             frequencies<posterior::maximum_likelihood_frequency>);
+  module.def("called_frequencies", frequencies<posterior::called_frequency>);
+  module.def("posterior_probabilities", probabilities);
+  module.def("posterior_moments", moments);
+  module.def("total_evidence", total_evidence);
+}
+
+}  // namespace seqassoc::bindings

@@ -1,0 +1,65 @@
+"""Gene and region association tests for sequencing data.
+
+Names load on first use, so that a caller of one kernel does not pay for SciPy, pandas or htslib.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from seqassoc import distance as distance
+    from seqassoc import posterior as posterior
+    from seqassoc import quadform as quadform
+    from seqassoc.errors import InputError as InputError
+    from seqassoc.errors import NullModelError as NullModelError
+    from seqassoc.likelihoods import GenotypeLikelihoods as GenotypeLikelihoods
+    from seqassoc.scanning.run import scan as scan
+    from seqassoc.stats.ggrf import GGRF as GGRF
+    from seqassoc.stats.null_model import NullModel as NullModel
+    from seqassoc.stats.result import Result as Result
+    from seqassoc.stats.score_tests import Burden as Burden
+    from seqassoc.stats.score_tests import JointScore as JointScore
+    from seqassoc.stats.sfpca import SFPCA as SFPCA
+
+_SUBMODULES = ("distance", "posterior", "quadform")
+_HOMES = {
+    "Burden": "stats.score_tests",
+    "GGRF": "stats.ggrf",
+    "GenotypeLikelihoods": "likelihoods",
+    "InputError": "errors",
+    "JointScore": "stats.score_tests",
+    "NullModel": "stats.null_model",
+    "NullModelError": "errors",
+    "Result": "stats.result",
+    "SFPCA": "stats.sfpca",
+    "scan": "scanning.run",
+}
+
+__all__ = [*_SUBMODULES, *_HOMES, "get_include", "simd_level"]
+
+
+def get_include() -> str:
+    """The folder of seqassoc.h, for compiling C or Cython code against the kernels."""
+    return f"{__path__[0]}/include"
+
+
+def simd_level() -> str:
+    """The instruction set in use: "baseline", "avx2" or "avx512"."""
+    from seqassoc import _core
+
+    return _core.simd_level
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return import_module(f"{__name__}.{name}")
+    if name in _HOMES:
+        value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return value
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)
