@@ -11,3 +11,6 @@ class NullModelError(ValueError):
 
 class UntestableError(Exception):
     """One set cannot be tested. It never reaches a caller: the message becomes the status."""
+
+
+NO_VARIATION = "the genotypes do not vary once covariates are removed"

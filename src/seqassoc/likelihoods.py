@@ -119,14 +119,16 @@ class GenotypeLikelihoods:
         """
         return _core.total_evidence(self._stored) / max(self.shape[1], 1)
 
-    def _priors(self, frequencies: ArrayLike | str | None) -> Floats:
+    def prior(self, frequencies: ArrayLike | str | None = None) -> Floats:
+        """The ALT frequencies that the argument of `moments` stands for."""
         if frequencies is None or isinstance(frequencies, str):
-            method = one_of(frequencies or "mle", "frequencies", FREQUENCY_METHODS)
-            return self.allele_frequencies(method)[:, None]
+            method = "mle" if frequencies is None else frequencies
+            return self.allele_frequencies(one_of(method, "frequencies", FREQUENCY_METHODS))
         given = float_array(frequencies, "frequencies")
-        if given.ndim == 0:
-            return np.full((self.shape[1], 1), given)
-        return given[:, None] if given.ndim == 1 else given.T
+        return np.full(self.shape[1], given) if given.ndim == 0 else given
+
+    def _priors(self, frequencies: ArrayLike | str) -> Floats:
+        return np.atleast_2d(self.prior(frequencies)).T
 
     def __repr__(self) -> str:
         return "<GenotypeLikelihoods of {} samples at {} variants>".format(*self.shape)

@@ -1,0 +1,1 @@
+"""Simulated studies for the demo, the tests and the benchmarks."""

@@ -1,0 +1,1 @@
+"""The null model and the tests of association."""

@@ -1,0 +1,154 @@
+"""Dense linear algebra through SciPy's BLAS and LAPACK, without the GIL.
+
+NumPy has a BLAS of its own, and two thread pools that take turns slow each other, so large
+products go through here too. Fortran reads a row-major matrix as its transpose.
+"""
+
+import numpy as np
+
+from scipy.linalg.cython_blas cimport dgemm, dsyrk, dtrsm
+from scipy.linalg.cython_lapack cimport dgeqrf, dpstrf, dsyevd
+
+
+cdef class Operand:
+    """A matrix in either memory order, as BLAS sees its transpose."""
+
+    cdef const double[:, ::1] memory
+    cdef double* data
+    cdef char* transpose
+    cdef int leading
+
+    def __cinit__(self, matrix):
+        cdef bint by_columns = matrix.flags.f_contiguous and not matrix.flags.c_contiguous
+        self.memory = matrix.T if by_columns else np.ascontiguousarray(matrix)
+        self.data = <double*>&self.memory[0, 0]
+        self.transpose = b"T" if by_columns else b"N"
+        self.leading = self.memory.shape[1]
+
+
+cdef object product(a, b):
+    """a @ b, where b may be a vector."""
+    if b.ndim == 1:
+        return product(a, b[:, None])[:, 0]
+    cdef int rows = a.shape[0], inner = a.shape[1], columns = b.shape[1]
+    if inner != b.shape[0]:
+        raise ValueError("the matrices do not conform")
+    if rows == 0 or inner == 0 or columns == 0:
+        return np.zeros((rows, columns))
+    result = np.empty((rows, columns))
+    cdef double[:, ::1] out = result
+    cdef Operand left = Operand(a), right = Operand(b)
+    cdef double one = 1, zero = 0
+    with nogil:
+        dgemm(right.transpose, left.transpose, &columns, &rows, &inner, &one, right.data,
+              &right.leading, left.data, &left.leading, &zero, &out[0, 0], &columns)
+    return result
+
+
+cdef object gram(a):
+    """a @ a.T"""
+    cdef int size = a.shape[0], inner = a.shape[1]
+    if size == 0 or inner == 0:
+        return np.zeros((size, size))
+    result = np.empty((size, size))
+    cdef double[:, ::1] out = result
+    cdef Operand rows = Operand(a)
+    cdef char* transpose = b"T" if rows.transpose[0] == b"N" else b"N"
+    cdef double one = 1, zero = 0
+    cdef Py_ssize_t i, j
+    with nogil:
+        dsyrk(b"L", transpose, &size, &inner, &one, rows.data, &rows.leading, &zero, &out[0, 0],
+              &size)
+        for i in range(size):
+            for j in range(i):
+                out[i, j] = out[j, i]
+    return result
+
+
+cdef object _solve_symmetric(double[:, ::1] matrix, char* job):
+    cdef int size = matrix.shape[0], info = 0, reals = -1, integers = -1, integers_wanted
+    cdef double reals_wanted
+    result = np.empty(size)
+    if size == 0:
+        return result
+    cdef double[::1] values = result
+    dsyevd(job, b"L", &size, &matrix[0, 0], &size, &values[0], &reals_wanted, &reals,
+           &integers_wanted, &integers, &info)
+    reals, integers = <int>reals_wanted, integers_wanted
+    cdef double[::1] real_work = np.empty(reals)
+    cdef int[::1] integer_work = np.empty(integers, np.intc)
+    with nogil:
+        dsyevd(job, b"L", &size, &matrix[0, 0], &size, &values[0], &real_work[0], &reals,
+               &integer_work[0], &integers, &info)
+    if info != 0:
+        raise ArithmeticError("an eigenvalue problem did not converge")
+    return result
+
+
+cdef object eigenvalues(symmetric):
+    """In rising order. The matrix is overwritten."""
+    return _solve_symmetric(np.ascontiguousarray(symmetric), b"N")
+
+
+cdef tuple eigendecomposition(symmetric):
+    """Eigenvalues in rising order, and the eigenvectors as rows."""
+    vectors = np.array(symmetric, order="C")
+    return _solve_symmetric(vectors, b"V"), vectors
+
+
+cdef tuple pivoted_cholesky(symmetric, reference, double tolerance):
+    """(R, pivots) with R'R = symmetric; R has full row rank and R[:, pivots] is upper triangular.
+
+    A column counts as dependent once its remainder is below tolerance * its reference value.
+    """
+    scales = np.sqrt(np.where(reference > 0, reference, np.inf))
+    scaled = np.ascontiguousarray(symmetric / scales / scales[:, None])
+    cdef int size = len(scaled), rank = 0, info
+    # LAPACK tests every pivot against the tolerance but the first.
+    if size == 0 or scaled.diagonal().max() <= tolerance:
+        return np.empty((0, size)), np.empty(0, np.intp)
+    order = np.empty(size, np.intc)
+    cdef double[:, ::1] matrix = scaled
+    cdef int[::1] pivots = order
+    cdef double[::1] work = np.empty(2 * size)
+    with nogil:
+        dpstrf(b"L", &size, &matrix[0, 0], &size, &pivots[0], &rank, &tolerance, &work[0], &info)
+    result = np.zeros((rank, size))
+    cdef double[:, ::1] factor = result
+    cdef const double[::1] scale = np.where(reference > 0, scales, 0)
+    cdef Py_ssize_t i, j
+    with nogil:
+        for i in range(rank):
+            for j in range(i, size):
+                factor[i, pivots[j] - 1] = matrix[i, j] * scale[pivots[j] - 1]
+    return result, order[:rank].astype(np.intp) - 1
+
+
+cdef object solve_transposed(upper, b):
+    """The solution of upper.T @ x = b, where b may be a vector."""
+    if b.ndim == 1:
+        return solve_transposed(upper, b[:, None])[:, 0]
+    result = np.array(b, order="C")
+    cdef int size = b.shape[0], columns = b.shape[1]
+    if upper.shape != (size, size):
+        raise ValueError("the matrices do not conform")
+    if size == 0 or columns == 0:
+        return result
+    cdef const double[:, ::1] triangle = np.ascontiguousarray(upper)
+    cdef double[:, ::1] out = result
+    cdef double one = 1
+    with nogil:
+        dtrsm(b"R", b"L", b"T", b"N", &columns, &size, &one, <double*>&triangle[0, 0], &size,
+              &out[0, 0], &columns)
+    return result
+
+
+cdef object triangular_factor(tall):
+    """The R of a QR decomposition."""
+    transposed = np.array(tall.T, order="C")
+    cdef double[:, ::1] matrix = transposed
+    cdef int rows = tall.shape[0], columns = tall.shape[1], size = 64 * columns, info
+    cdef double[::1] reflectors = np.empty(columns), work = np.empty(size)
+    with nogil:
+        dgeqrf(&rows, &columns, &matrix[0, 0], &rows, &reflectors[0], &work[0], &size, &info)
+    return np.triu(transposed[:, :columns].T)

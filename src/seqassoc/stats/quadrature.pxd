@@ -1,0 +1,1 @@
+cdef tuple gauss_rule(points, masses, int most_nodes)

@@ -1,0 +1,30 @@
+from seqassoc.stats.sparse_rows cimport SparseRows
+
+
+cdef class Region:
+    cdef readonly Py_ssize_t n_samples, n_variants
+    cdef readonly object alt_frequency  # of every variant given
+    cdef readonly object kept  # which of them are tested
+    cdef readonly object maf, positions  # of those tested
+    cdef readonly double mac
+    cdef bint hard_calls
+    cdef object modes  # each variant's most common genotype; None if no call is missing
+
+    # Rare variants: one sparse row per variant, with NaN for a missing call.
+    cdef SparseRows sparse
+    cdef tuple cached_carriers
+    # Otherwise variants x samples, with the mean in place of a missing call.
+    cdef object dense, missing
+    # From likelihoods: the posterior variances, and what the prior came from.
+    cdef object variance, likelihoods
+    cdef bint estimated_prior
+
+    cdef tuple carriers(self)
+    cdef tuple called_carriers(self)
+    cdef object centred_times(self, matrix)
+    cdef object _select(self, alt_frequency, double max_maf)
+    cdef object _select_by_tally(self, tallies, double max_maf)
+    cdef _read_likelihoods(self, likelihoods, frequencies, double max_maf)
+    cdef _read_sparse(self, SparseRows alt, double max_maf)
+    cdef _read_dense(self, dense, double max_maf)
+    cdef _hold_dense(self, dense, flipped)

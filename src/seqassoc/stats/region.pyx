@@ -1,0 +1,203 @@
+"""One set's polymorphic variants, coded by their minor allele."""
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from seqassoc._arrays import canonical_sparse, finite_array, is_sparse, real_array
+from seqassoc.likelihoods import GenotypeLikelihoods
+
+from libc.stdint cimport int32_t, int64_t
+
+from seqassoc.stats.linalg cimport product
+from seqassoc.stats.sparse_rows cimport compress, sparse_rows
+
+# Above this share of carriers, BLAS on a dense matrix beats sums over carriers.
+cdef double MAX_DENSITY = 0.15
+
+
+cdef enum:
+    # The columns of a tally. Dosages count as the nearest genotype.
+    TOTAL, ONES, TWOS, MISSING, FRACTIONAL, TALLY_SIZE
+
+
+cdef bint _tally(const double* values, Py_ssize_t count, double* tally) noexcept nogil:
+    """False if a value is outside [0, 2]."""
+    cdef Py_ssize_t i, present = 0, from_half = 0, twos = 0, whole = 0, valid = 0
+    cdef double x, total = 0
+    for i in range(count):
+        x = values[i]
+        total += x if x > 0 else 0
+        present += x == x
+        valid += (x >= 0) & (x <= 2)
+        from_half += x >= 0.5
+        twos += x > 1.5
+        whole += (x == 0) | (x == 1) | (x == 2)
+    tally[TOTAL], tally[ONES], tally[TWOS] = total, from_half - twos, twos
+    tally[MISSING], tally[FRACTIONAL] = count - present, present - whole
+    return valid == present
+
+
+cdef object _tally_rows(const double[::1] values, const int64_t[::1] start):
+    result = np.zeros((start.shape[0] - 1, TALLY_SIZE))
+    cdef double[:, ::1] tallies = result
+    cdef bint valid = True
+    cdef Py_ssize_t k
+    with nogil:
+        for k in range(tallies.shape[0]):
+            valid &= _tally(&values[start[k]], start[k + 1] - start[k], &tallies[k, 0])
+    if not valid:
+        raise ValueError("genotypes must lie between 0 and 2, with NaN for a missing call")
+    return result
+
+
+cdef SparseRows _count_minor(SparseRows alt, const Py_ssize_t[::1] kept, flipped):
+    """The kept rows without explicit zeros, with g replaced by 2 - g in the flipped ones."""
+    cdef const unsigned char[::1] flip = flipped.view(np.uint8)
+    room = np.where(flipped, alt.columns, np.diff(alt.start)[kept]).sum()
+    starts, columns = np.zeros(kept.shape[0] + 1, np.int64), np.empty(room, np.int32)
+    values = np.empty(room)
+    cdef int64_t[::1] start = starts
+    cdef int32_t[::1] column = columns
+    cdef double[::1] value = values
+    cdef Py_ssize_t k, e, step, sample, end, used = 0
+    cdef double x
+    with nogil:
+        for k in range(kept.shape[0]):
+            e, end = alt.start[kept[k]], alt.start[kept[k] + 1]
+            for step in range(alt.columns if flip[k] else end - e):
+                sample, x = step if flip[k] else alt.column[e], 0
+                if e < end and alt.column[e] == sample:
+                    x = alt.value[e]
+                    e += 1
+                column[used], value[used] = sample, 2 - x if flip[k] else x
+                used += value[used] != 0
+            start[k + 1] = used
+    return sparse_rows(starts, columns[:used], values[:used], alt.columns)
+
+
+cdef SparseRows _by_variant(matrix):
+    columns = matrix.tocsc()
+    values = real_array(columns.data, "genotypes")
+    return sparse_rows(columns.indptr, columns.indices, values, columns.shape[0])
+
+
+cdef SparseRows _compress_if_rare(array):
+    """None if too many values differ from 0."""
+    if array.flags.f_contiguous:
+        is_rare = np.count_nonzero(array.T != 0) <= MAX_DENSITY * array.size
+        return compress(array.T) if is_rare else None
+    nonzero = array != 0
+    if np.count_nonzero(nonzero) > MAX_DENSITY * array.size:
+        return None
+    places = np.divmod(np.flatnonzero(nonzero), array.shape[1])
+    return _by_variant(coo_array((array[places].astype(float), places), array.shape))
+
+
+cdef class Region:
+    """`genotypes` is samples x variants: ALT counts, dosages or `GenotypeLikelihoods`."""
+
+    def __cinit__(self, genotypes, positions=None, frequencies=None, double max_maf=0.5):
+        has_likelihoods = isinstance(genotypes, GenotypeLikelihoods)
+        if is_sparse(genotypes):
+            genotypes = canonical_sparse(genotypes, "genotypes", ("csc", "csr"))
+        elif not has_likelihoods:
+            genotypes = real_array(genotypes, "genotypes")
+        if len(genotypes.shape) != 2 or max(genotypes.shape) >= 2**31:
+            raise ValueError(f"genotypes must be samples x variants, not {genotypes.shape}")
+        if frequencies is not None and not has_likelihoods:
+            raise ValueError("frequencies apply only to genotype likelihoods")
+        self.n_samples = genotypes.shape[0]
+
+        if has_likelihoods:
+            self._read_likelihoods(genotypes, frequencies, max_maf)
+        elif is_sparse(genotypes):
+            self._read_sparse(_by_variant(genotypes), max_maf)
+        elif (rare := _compress_if_rare(genotypes)) is not None:
+            self._read_sparse(rare, max_maf)
+        else:
+            self._read_dense(np.array(genotypes.T, np.float64, order="C"), max_maf)
+
+        if positions is not None:
+            positions = finite_array(positions, "positions")
+            if positions.shape != self.alt_frequency.shape:
+                raise ValueError("positions must have one value per variant")
+            self.positions = positions[self.kept]
+
+    cdef object _select(self, alt_frequency, double max_maf):
+        """Chooses the variants to test, and says for which of them ALT is the major allele."""
+        maf = np.minimum(alt_frequency, 1 - alt_frequency)
+        self.alt_frequency = alt_frequency
+        # The margin keeps a variant at the cut-off whichever of its alleles is ALT.
+        self.kept = np.flatnonzero((maf > 0) & (maf <= max_maf * (1 + 1e-9)))
+        self.maf, self.n_variants = maf[self.kept], len(self.kept)
+        return alt_frequency[self.kept] > 0.5
+
+    cdef object _select_by_tally(self, tallies, double max_maf):
+        called = self.n_samples - tallies[:, MISSING]
+        alleles = np.where(called > 0, 2 * called, np.nan)
+        flipped = self._select(tallies[:, TOTAL] / alleles, max_maf)
+        tallies, called = tallies[self.kept], called[self.kept]
+        self.mac = np.minimum(tallies[:, TOTAL], 2 * called - tallies[:, TOTAL]).sum()
+        self.hard_calls = not tallies[:, FRACTIONAL].any()
+        if tallies[:, MISSING].any():
+            counts = np.array([called - tallies[:, ONES] - tallies[:, TWOS], *tallies.T[ONES:MISSING]])
+            self.modes = np.where(flipped, counts[::-1], counts).argmax(axis=0).astype(float)
+        return flipped
+
+    cdef _read_sparse(self, SparseRows alt, double max_maf):
+        flipped = self._select_by_tally(_tally_rows(alt.value, alt.start), max_maf)
+        cdef SparseRows minor = _count_minor(alt, self.kept, flipped)
+        if minor.value.shape[0] <= MAX_DENSITY * self.n_samples * self.n_variants:
+            self.sparse = minor
+        else:
+            self._hold_dense(minor.to_dense(), np.zeros_like(flipped))
+
+    cdef _read_dense(self, dense, double max_maf):
+        start = self.n_samples * np.arange(len(dense) + 1, dtype=np.int64)
+        flipped = self._select_by_tally(_tally_rows(dense.ravel(), start), max_maf)
+        self._hold_dense(dense[self.kept] if self.n_variants < len(dense) else dense, flipped)
+
+    cdef _read_likelihoods(self, likelihoods, frequencies, double max_maf):
+        prior = likelihoods.prior(frequencies)
+        mean, variance = (moment.T for moment in GenotypeLikelihoods.moments(likelihoods, prior))
+        flipped = self._select(prior if prior.ndim == 1 else prior.mean(axis=0), max_maf)
+        if self.n_variants < len(mean):
+            mean, variance = mean[self.kept], variance[self.kept]
+        self._hold_dense(mean, flipped)
+        self.mac = mean.sum()
+        self.variance, self.likelihoods = variance, likelihoods
+        self.estimated_prior = frequencies is None or isinstance(frequencies, str)
+
+    cdef _hold_dense(self, dense, flipped):
+        for k in np.flatnonzero(flipped):
+            np.subtract(2, dense[k], out=dense[k])
+        if self.modes is not None:
+            self.missing = np.isnan(dense)
+            np.copyto(dense, 2 * self.maf[:, None], where=self.missing)
+        self.dense = dense
+
+    cdef tuple carriers(self):
+        """For sparse variants: the samples with a minor allele or a missing call, and their rows."""
+        if self.cached_carriers is None:
+            self.cached_carriers = self.sparse.transposed(2 * self.maf)
+        return self.cached_carriers
+
+    cdef tuple called_carriers(self):
+        """As `carriers`, for any storage, with the most common genotype for a missing call."""
+        if self.sparse is not None:
+            return self.carriers() if self.modes is None else self.sparse.transposed(self.modes)
+        calls = self.dense
+        if self.modes is not None:
+            calls = np.where(self.missing, self.modes[:, None], calls)
+        return compress(calls).transposed(self.maf)
+
+    cdef object centred_times(self, matrix):
+        """(genotypes - their means) @ matrix"""
+        cdef SparseRows rows
+        if self.sparse is None:
+            result = product(self.dense.T, matrix)
+        else:
+            samples, rows = self.carriers()
+            result = np.zeros((self.n_samples, matrix.shape[1]))
+            result[samples] = rows.times(matrix)
+        return result - result.mean(axis=0)

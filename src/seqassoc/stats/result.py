@@ -1,0 +1,67 @@
+"""What a test returns."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from seqassoc._arrays import Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Result:
+    """One test of one set. Unless `status` is "ok" it gives the reason, and p-values are NaN."""
+
+    statistic: float = math.nan
+    df: float = math.nan
+    pvalue: float = math.nan
+    """The p-value to report."""
+    neg_log10_pvalue: float = math.nan
+    """Stays finite where `pvalue` underflows to 0."""
+    pvalue_asymptotic: float = math.nan
+    """From the published null distribution."""
+    method: str = ""
+    """How `pvalue` was reached."""
+    n_variants: int
+    status: str = "ok"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class BurdenResult(Result):
+    beta: float = math.nan
+    """The one-step estimate of the effect of a weighted minor allele, on the link's scale."""
+    se: float = math.nan
+
+
+class Deferred:
+    """An array that is computed when first wanted, or when it is pickled."""
+
+    def __init__(self, source: Callable[[], Floats] | Floats) -> None:
+        self._source = source
+
+    def get(self) -> Floats:
+        source = self._source
+        self._source = value = source() if callable(source) else source
+        return value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Deferred, (self.get(),)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SFPCAResult(Result):
+    """With smoothing="auto", all but the p-values describe the most significant smoothing."""
+
+    smoothing: float = math.nan
+    variants: Any = field(default=None, repr=False)
+    """The columns of the genotypes that were tested."""
+    components: Floats | None = field(default=None, repr=False)
+    """Variants x components: each curve's value at the tested variants."""
+    explained: Floats | None = field(default=None, repr=False)
+    """Each component's share of the smoothed variance."""
+    deferred_scores: Deferred | None = field(default=None, repr=False)
+
+    @property
+    def scores(self) -> Floats | None:
+        """Samples x components: the integral of each curve times the centred genotypes."""
+        return None if self.deferred_scores is None else self.deferred_scores.get()

@@ -1,0 +1,16 @@
+from seqassoc.stats.patterns cimport Patterns
+from seqassoc.stats.sparse_rows cimport SparseRows
+
+
+cdef class Similarity:
+    cdef SparseRows features  # None: each pattern is a feature
+    cdef object core, diagonal, counts
+    cdef bint centred
+
+    cdef object times(self, vector)
+    cdef Similarity less_square(self, double gamma)
+    cdef _centre(self)
+
+
+cdef Similarity pattern_similarity(Patterns patterns, weights, double p, bint centred,
+                                   bint by_thresholds)

@@ -1,0 +1,165 @@
+"""Compressed sparse rows, with the few products that the tests need, each without the GIL."""
+
+import numpy as np
+
+from libc.math cimport isnan
+from libc.stdint cimport uint64_t
+
+
+cdef extern from *:
+    int popcount "__builtin_popcountll"(uint64_t) nogil
+
+
+cdef SparseRows sparse_rows(start, column, value, Py_ssize_t columns):
+    """The arrays are trusted: columns lie in range and increase within a row."""
+    cdef SparseRows self = SparseRows.__new__(SparseRows)
+    self.start = np.ascontiguousarray(start, np.int64)
+    self.column = np.ascontiguousarray(column, np.int32)
+    self.value = np.ascontiguousarray(value, np.float64)
+    self.rows, self.columns = self.start.shape[0] - 1, columns
+    return self
+
+
+cdef SparseRows compress(dense):
+    flat = np.flatnonzero(dense != 0)
+    rows, columns = dense.shape
+    start = np.searchsorted(flat, columns * np.arange(rows + 1))
+    return sparse_rows(start, flat % columns, dense.ravel()[flat], columns)
+
+
+cdef class SparseRows:
+    cdef object times(self, dense):
+        """self @ dense"""
+        cdef const double[:, ::1] right = np.ascontiguousarray(dense)
+        cdef Py_ssize_t i, e, j, width = right.shape[1]
+        result = np.zeros((self.rows, width))
+        cdef double[:, ::1] out = result
+        with nogil:
+            for i in range(self.rows):
+                for e in range(self.start[i], self.start[i + 1]):
+                    for j in range(width):
+                        out[i, j] += self.value[e] * right[self.column[e], j]
+        return result
+
+    cdef object transposed_times(self, dense):
+        """self.T @ dense"""
+        cdef const double[:, ::1] right = np.ascontiguousarray(dense)
+        cdef Py_ssize_t i, e, j, width = right.shape[1]
+        result = np.zeros((self.columns, width))
+        cdef double[:, ::1] out = result
+        with nogil:
+            for i in range(self.rows):
+                for e in range(self.start[i], self.start[i + 1]):
+                    for j in range(width):
+                        out[self.column[e], j] += self.value[e] * right[i, j]
+        return result
+
+    cdef object weighted_gram(self, const double[::1] weights):
+        """self.T @ diag(weights) @ self"""
+        result = np.zeros((self.columns, self.columns))
+        cdef double[:, ::1] out = result
+        cdef Py_ssize_t i, j, e, other
+        cdef double scaled
+        cdef double* target
+        with nogil:
+            for i in range(self.rows):
+                for e in range(self.start[i], self.start[i + 1]):
+                    scaled, target = weights[i] * self.value[e], &out[self.column[e], 0]
+                    for other in range(e, self.start[i + 1]):
+                        target[self.column[other]] += scaled * self.value[other]
+            for i in range(self.columns):
+                for j in range(i):
+                    out[i, j] = out[j, i]
+        return result
+
+    cdef object quadratic_forms(self, const double[:, ::1] matrix):
+        """The diagonal of self @ matrix @ self.T"""
+        result = np.empty(self.rows)
+        cdef double[::1] out = result
+        cdef Py_ssize_t i, e, other
+        cdef double inner
+        with nogil:
+            for i in range(self.rows):
+                out[i] = 0
+                for e in range(self.start[i], self.start[i + 1]):
+                    inner = 0
+                    for other in range(self.start[i], self.start[i + 1]):
+                        inner += matrix[self.column[e], self.column[other]] * self.value[other]
+                    out[i] += self.value[e] * inner
+        return result
+
+    cdef tuple transposed(self, const double[::1] fill):
+        """The columns that hold anything, and those columns as rows. NaN in row i becomes fill[i].
+
+        A bitmap ranks the columns, so that empty ones cost one bit each.
+        """
+        cdef uint64_t[::1] occupied = np.zeros(self.columns // 64 + 1, np.uint64)
+        cdef int32_t[::1] before = np.empty(occupied.shape[0], np.int32)
+        cdef int32_t[::1] rank = np.empty(self.start[self.rows], np.int32)
+        cdef Py_ssize_t i, e, word, count = 0
+        with nogil:
+            for i in range(self.rows):
+                for e in range(self.start[i], self.start[i + 1]):
+                    rank[e] = -1 if isnan(self.value[e]) and fill[i] == 0 else 0
+                    if rank[e] == 0:
+                        occupied[self.column[e] >> 6] |= <uint64_t>1 << (self.column[e] & 63)
+            for word in range(occupied.shape[0]):
+                before[word] = count
+                count += popcount(occupied[word])
+
+        labels, starts = np.empty(count, np.intp), np.zeros(count + 2, np.int64)
+        columns, values = np.empty(rank.shape[0], np.int32), np.empty(rank.shape[0])
+        cdef Py_ssize_t[::1] label = labels
+        cdef int64_t[::1] cursor = starts
+        cdef int32_t[::1] column = columns
+        cdef double[::1] value = values
+        cdef uint64_t lower_bits
+        with nogil:
+            for e in range(rank.shape[0]):
+                if rank[e] == 0:
+                    word = self.column[e] >> 6
+                    lower_bits = (<uint64_t>1 << (self.column[e] & 63)) - 1
+                    rank[e] = before[word] + popcount(occupied[word] & lower_bits)
+                    label[rank[e]] = self.column[e]
+                    cursor[rank[e] + 2] += 1
+            for i in range(count):
+                cursor[i + 2] += cursor[i + 1]
+            for i in range(self.rows):
+                for e in range(self.start[i], self.start[i + 1]):
+                    if rank[e] >= 0:
+                        column[cursor[rank[e] + 1]] = i
+                        value[cursor[rank[e] + 1]] = (
+                            fill[i] if isnan(self.value[e]) else self.value[e]
+                        )
+                        cursor[rank[e] + 1] += 1
+        used = cursor[count]
+        return labels, sparse_rows(starts[:count + 1], columns[:used], values[:used], self.rows)
+
+    cdef SparseRows take(self, const Py_ssize_t[::1] rows):
+        """The given rows, where -1 stands for an empty one."""
+        starts = np.zeros(rows.shape[0] + 1, np.int64)
+        cdef int64_t[::1] start = starts
+        cdef Py_ssize_t i, e, size
+        for i in range(rows.shape[0]):
+            size = 0 if rows[i] < 0 else self.start[rows[i] + 1] - self.start[rows[i]]
+            start[i + 1] = start[i] + size
+        size = start[rows.shape[0]]
+        columns, values = np.empty(size, np.int32), np.empty(size)
+        cdef int32_t[::1] column = columns
+        cdef double[::1] value = values
+        with nogil:
+            for i in range(rows.shape[0]):
+                for e in range(start[i + 1] - start[i]):
+                    column[start[i] + e] = self.column[self.start[rows[i]] + e]
+                    value[start[i] + e] = self.value[self.start[rows[i]] + e]
+        return sparse_rows(starts, columns, values, self.columns)
+
+    cdef object to_dense(self):
+        result = np.zeros((self.rows, self.columns))
+        cdef double[:, ::1] out = result
+        cdef Py_ssize_t i, e
+        with nogil:
+            for i in range(self.rows):
+                for e in range(self.start[i], self.start[i + 1]):
+                    out[i, self.column[e]] = self.value[e]
+        return result

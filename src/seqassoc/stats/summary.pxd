@@ -1,0 +1,14 @@
+from seqassoc.stats.null_model cimport NullModel
+from seqassoc.stats.region cimport Region
+
+cdef double NO_VARIANCE  # as a share of the reference
+
+
+cdef class ScoreSummary:
+    cdef readonly object score, covariance
+    # The covariance's diagonal before covariates are removed; far below it lies rounding error.
+    cdef readonly object reference
+    cdef readonly str note  # added to a result's method
+
+
+cdef ScoreSummary summarise(NullModel null, Region region, bint observed)

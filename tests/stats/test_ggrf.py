@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+import seqassoc as sa
+from seqassoc.simulate import models
+from tests.oracles.ggrf import ggrf
+from tests.stats.studies import FAMILIES, KINDS, calls, null_models
+
+SETTINGS = [(1, "beta"), (1, "wss"), (1.5, "log"), (2, "uniform"), (4, "beta")]
+
+
+@pytest.mark.parametrize("centered", [False, True])
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_matches_the_dense_formula(rng, kind, family, centered):
+    for p, weights in SETTINGS:
+        g = calls(rng, kind, 300)
+        null, oracle_null = null_models(
+            rng, family, 300, rng.random() * (np.nan_to_num(g[:, 5:]) > 0.5).any(axis=1)
+        )
+        result = sa.GGRF(p, weights, centered).test(null, g)
+        gamma, pvalue = ggrf(oracle_null, g, p, weights, centered)
+        assert result.statistic == pytest.approx(gamma, rel=1e-7)
+        exact = family == "gaussian" and not centered
+        assert result.pvalue == pytest.approx(pvalue, rel=1e-6 if exact else 5e-3)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("samples", [30, 128])
+def test_small_studies_are_exact(rng, family, samples):
+    g, omega = rng.binomial(2, 0.1, (samples, 6)), rng.random(6)
+    null, oracle_null = null_models(rng, family, samples)
+    for p in (1, 3):
+        expected = ggrf(oracle_null, g, p, omega, True)[1]
+        assert sa.GGRF(p, omega, True).test(null, g).pvalue == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("covariates", [0, 8])
+def test_far_tail_with_few_carriers(rng, family, covariates):
+    g = models.rare_genotypes(rng, 1000, 60).toarray()
+    null, oracle_null = null_models(rng, family, 1000, 1.5 * (g > 0).any(axis=1), covariates)
+    expected = ggrf(oracle_null, g)[1]
+    assert expected < 1e-8
+    assert sa.GGRF().test(null, g).pvalue == pytest.approx(expected, rel=1e-3)
+
+
+def test_common_variants_in_a_large_cohort(rng):
+    g = models.genotypes(rng, 40_000, np.full(25, 0.3))
+    null, _ = null_models(rng, "binomial", 40_000, 0.2 * g[:, 0])
+    assert sa.GGRF(weights="uniform").test(null, g).pvalue < 1e-6
+    assert "patterns; the limit is" in sa.GGRF(p=2).test(null, g).status
+
+
+def test_scaling_the_weights_scales_only_gamma(rng):
+    g, omega = calls(rng, "common", 200), rng.random(24)
+    null, _ = null_models(rng, "poisson", 200)
+    small, large = (sa.GGRF(2, omega * scale).test(null, g) for scale in (1, 1e40))
+    assert large.pvalue == pytest.approx(small.pvalue, rel=1e-8)
+    assert large.statistic == pytest.approx(small.statistic / 1e20)
+
+
+def test_very_large_p_approaches_the_maximum_norm(rng):
+    g = calls(rng, "common", 200)
+    null, _ = null_models(rng, "gaussian", 200)
+    limit = sa.GGRF(np.inf, "uniform").test(null, g).pvalue
+    assert sa.GGRF(1e7, "uniform").test(null, g).pvalue == pytest.approx(limit, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"p": 0.99},
+        {"p": np.nan},
+        {"p": "2"},
+        {"weights": "equal"},
+        {"weights": [1, -1]},
+        {"weights": [1, np.nan]},
+        {"weights": np.eye(2)},
+        {"centered": "no"},
+        {"tail": "liu"},
+    ],
+)
+def test_bad_arguments_are_named(arguments):
+    with pytest.raises(ValueError, match=f"^{next(iter(arguments))} "):
+        sa.GGRF(**arguments)
