@@ -21,7 +21,7 @@ def rng():
 
 @pytest.fixture(scope="session")
 def reference_data():
-    """The folder of outside data with reference values. Tests that need it are otherwise skipped."""
+    """The folder of outside data with reference values; without it, those tests are skipped."""
     if "SEQASSOC_DATA" not in os.environ:
         pytest.skip("SEQASSOC_DATA is not set")
     return Path(os.environ["SEQASSOC_DATA"])

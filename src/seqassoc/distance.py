@@ -92,7 +92,8 @@ def similarity(
     rows = _as_rows(X, "X")
     distances = cdist(rows, rows, p, w, out=out, threads=threads)
     extremes = np.repeat([[0.0], [2.0]], rows.shape[1], axis=1)
-    return np.subtract(pdist(extremes, p, w)[0], distances, out=distances)
+    np.subtract(pdist(extremes, p, w)[0], distances, out=distances)
+    return distances
 
 
 def _check_unusual(p: Any, out: Any, *inputs: Any) -> None:

@@ -55,7 +55,7 @@ def test_strong_effects_and_outliers_are_not_separation(rng):
 
 
 def test_non_convergence_is_named(rng):
-    with pytest.raises(sa.NullModelError, match="did not converge.*offset"):
+    with pytest.raises(sa.NullModelError, match=r"did not converge.*offset"):
         sa.NullModel(np.arange(50) % 2, rng.normal(size=50), "binomial", rng.normal(0, 1e30, 50))
 
 
@@ -67,7 +67,7 @@ def test_pandas_input_is_aligned_by_index(rng):
     assert sa.JointScore().test(null, g.sample(frac=1, random_state=1)).pvalue == pytest.approx(
         expected
     )
-    with pytest.raises(ValueError, match="genotypes cannot be aligned to y.*'s0'"):
+    with pytest.raises(ValueError, match=r"genotypes cannot be aligned to y.*'s0'"):
         sa.JointScore().test(null, g[1:])
 
 

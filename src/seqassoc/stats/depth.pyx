@@ -61,9 +61,7 @@ cdef object stratified_covariance(NullModel null, Region region, loadings, list 
     pooled = sum([share * covariance for share, covariance in zip(shares, covariances)])
     spread = np.sqrt(np.maximum(pooled.diagonal(), 1e-300))
     total, correlation = spread**2 + np.dot(shares, posterior), pooled / spread / spread[:, None]
-    variances = np.array([
-        _stabilise(covariance, total, v, correlation) for covariance, v in zip(covariances, posterior)
-    ])
+    variances = [_stabilise(c, total, v, correlation) for c, v in zip(covariances, posterior)]
 
     counts = np.array([len(samples) for samples in strata])
     means = np.array([null.residuals[samples].mean() for samples in strata])

@@ -147,7 +147,7 @@ cdef list _independent_columns(matrix):
 def fit(family, y, Design design not None, offset):
     """The linear predictor at the maximum, by Newton's method with step halving."""
     eta = family.start(y, offset)
-    for iteration in range(MAX_ITERATIONS):
+    for _ in range(MAX_ITERATIONS):
         mean, weights = family.mean_and_weight(eta)
         basis = design.weighted_basis(weights)
         step = product(basis.T, product(basis, y - mean))

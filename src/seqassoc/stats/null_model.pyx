@@ -92,7 +92,8 @@ cdef object _vector(values, str name, size):
 
 
 cdef object _design(covariates, Py_ssize_t samples):
-    matrix = np.empty((samples, 0)) if covariates is None else finite_array(covariates, "covariates")
+    matrix = finite_array(np.empty((samples, 0)) if covariates is None else covariates,
+                          "covariates")
     if matrix.ndim == 1:
         matrix = matrix[:, None]
     if matrix.ndim != 2 or len(matrix) != samples:

@@ -140,7 +140,8 @@ cdef class Region:
         self.mac = np.minimum(tallies[:, TOTAL], 2 * called - tallies[:, TOTAL]).sum()
         self.hard_calls = not tallies[:, FRACTIONAL].any()
         if tallies[:, MISSING].any():
-            counts = np.array([called - tallies[:, ONES] - tallies[:, TWOS], *tallies.T[ONES:MISSING]])
+            ones, twos = tallies[:, ONES], tallies[:, TWOS]
+            counts = np.array([called - ones - twos, ones, twos])
             self.modes = np.where(flipped, counts[::-1], counts).argmax(axis=0).astype(float)
         return flipped
 
@@ -177,7 +178,7 @@ cdef class Region:
         self.dense = dense
 
     cdef tuple carriers(self):
-        """For sparse variants: the samples with a minor allele or a missing call, and their rows."""
+        """If sparse: the samples with a minor allele or a missing call, and their rows."""
         if self.cached_carriers is None:
             self.cached_carriers = self.sparse.transposed(2 * self.maf)
         return self.cached_carriers

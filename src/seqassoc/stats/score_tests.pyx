@@ -26,7 +26,7 @@ cdef class ScoreTest(AssociationTest):
         if statistic < 0:
             return {"statistic": statistic, "df": df, "status": INDEFINITE}
         log_pvalue, method = chi_square_tail(statistic, df, self.tail)
-        return {"statistic": statistic, "df": df, **pvalue_fields(log_pvalue, method + summary.note)}
+        return dict(pvalue_fields(log_pvalue, method + summary.note), statistic=statistic, df=df)
 
 
 cdef class JointScore(ScoreTest):

@@ -63,7 +63,8 @@ cdef class DiscreteBasis:
     def reduce(self, double smoothing):
         band = _penalty_factor(self.knots, self.masses, smoothing)
         half = _solve_banded(band, self.covariance, True)
-        return _solve_banded(band, self.score[:, None], True)[:, 0], _solve_banded(band, half.T, True)
+        score = _solve_banded(band, self.score[:, None], True)[:, 0]
+        return score, _solve_banded(band, half.T, True)
 
     def curves(self, double smoothing, vectors):
         band = _penalty_factor(self.knots, self.masses, smoothing)

@@ -1,0 +1,3 @@
+from seqassoc.cli import main
+
+main(prog_name="seqassoc")

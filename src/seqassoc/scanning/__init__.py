@@ -1,0 +1,1 @@
+"""Testing every set of a genotype file."""

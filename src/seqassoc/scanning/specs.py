@@ -1,0 +1,52 @@
+"""Tests as they are typed: a name, then options, as in ggrf:p=2:centered=true."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from seqassoc.errors import InputError
+from seqassoc.io.text import suggestion
+from seqassoc.stats.association import AssociationTest
+from seqassoc.stats.ggrf import GGRF
+from seqassoc.stats.score_tests import Burden, JointScore
+from seqassoc.stats.sfpca import SFPCA
+
+TESTS: dict[str, type[AssociationTest]] = {
+    "ggrf": GGRF,
+    "sfpca": SFPCA,
+    "joint": JointScore,
+    "burden": Burden,
+}
+
+
+def parse_tests(specs: Sequence[str]) -> dict[str, AssociationTest]:
+    if not specs:
+        raise InputError("no test is named")
+    return {spec: _parse_test(spec) for spec in specs}
+
+
+def _parse_test(spec: str) -> AssociationTest:
+    name, *settings = (part.strip() for part in spec.lower().split(":"))
+    if name not in TESTS:
+        raise InputError(f"there is no test {name!r}; {suggestion(name, TESTS)}")
+    options: dict[str, Any] = {}
+    for setting in settings:
+        key, _, value = (part.strip() for part in setting.partition("="))
+        if key not in TESTS[name].options:
+            raise InputError(
+                f"{name} has no option {key!r}; {suggestion(key, TESTS[name].options)}"
+            )
+        if key in options or not value:
+            raise InputError(f"in the test {spec!r}, give {key} once, as {key}=VALUE")
+        options[key] = _parse_value(value)
+    try:
+        return TESTS[name](**options)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"in the test {spec!r}, {error}") from None
+
+
+def _parse_value(text: str) -> bool | int | float | str:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return {"true": True, "false": False}.get(text, text)
