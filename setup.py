@@ -27,7 +27,7 @@ core = Pybind11Extension(
 )
 
 cython_modules = cythonize(
-    [Extension("*", ["src/**/*.pyx"], include_dirs=[INCLUDE], extra_compile_args=["-O2", "-g0"])],
+    [Extension("*", ["src/**/*.pyx"], include_dirs=[INCLUDE], extra_compile_args=FLAGS)],
     build_dir="build/cython",
     include_path=["src"],
     compiler_directives={

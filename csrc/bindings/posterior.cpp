@@ -105,12 +105,15 @@ Doubles probabilities(const Doubles& likelihoods, const Doubles& frequencies) {
   return result;
 }
 
+// The means, and with `count` 2 the variances too.
+template <Index count>
 Doubles moments(const Doubles& likelihoods, const Doubles& frequencies) {
   const Stored stored(likelihoods);
-  Doubles result({Index{2}, stored.sites, stored.samples});
-  double *mean = result.mutable_data(), *variance = mean + stored.sites * stored.samples;
+  Doubles result({count, stored.sites, stored.samples});
+  double* out = result.mutable_data();
   stored.for_each_site(frequencies, [&](Index k, posterior::Site site, posterior::Prior prior) {
-    simd().posterior.moments(site, prior, mean + k * site.size, variance + k * site.size);
+    double* mean = out + k * site.size;
+    simd().posterior.moments(site, prior, mean, count == 2 ? mean + stored.sites * site.size : nullptr);
   });
   return result;
 }
@@ -136,7 +139,8 @@ void bind_posterior(py::module_& module) {
              frequencies<posterior::maximum_likelihood_frequency>);
   module.def("called_frequencies", frequencies<posterior::called_frequency>);
   module.def("posterior_probabilities", probabilities);
-  module.def("posterior_moments", moments);
+  module.def("posterior_means", moments<1>);
+  module.def("posterior_moments", moments<2>);
   module.def("total_evidence", total_evidence);
 }
 

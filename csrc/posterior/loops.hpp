@@ -44,7 +44,7 @@ struct Loops {
   Derivatives (*derivatives)(Site, double frequency);
   AlleleCounts (*count_called)(Site);
   void (*probabilities)(Site, Prior, Triples<double> out);
-  void (*moments)(Site, Prior, double* mean, double* variance);
+  void (*moments)(Site, Prior, double* mean, double* variance);  // `variance` may be null
   void (*add_evidence)(Site, double* total);
 };
 

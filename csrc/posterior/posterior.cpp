@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "common/errors.hpp"
 #include "simd/levels.hpp"
@@ -10,7 +11,7 @@ namespace seqassoc::posterior {
 namespace {
 
 // A block of sample-major input stays in cache while its sites are read one after another.
-constexpr Index kBlockSamples = 512, kBlockSites = 64;
+constexpr Index kBlockSamples = 256, kBlockSites = 64;
 using Buffer = std::array<double, kBlockSamples>;
 
 bool same_shape(const Matrix& a, const Matrix& b) {
@@ -79,18 +80,28 @@ void from_triples(const std::array<Matrix, 3>& values, Scale scale, const Matrix
 double maximum_likelihood_frequency(Site site) {
   const auto derivatives = simd().posterior.derivatives;
   double f = 0.5, low = 0, high = 1;
-  Derivatives at = derivatives(site, f);
-  if (at.first == 0 && at.second < 0) return f;
-  if (at.first <= 0 && derivatives(site, 0).first <= 0) return 0;
-  if (at.first >= 0 && derivatives(site, 1).first >= 0) return 1;
+  if (site.size >= 2048) {
+    // An estimate from a sixteenth of the samples saves about half of the passes over all of them.
+    const Site part{site.none, site.one, site.two, site.size / 16};
+    f = std::clamp(maximum_likelihood_frequency(part), 1.0 / part.size, 1 - 1.0 / part.size);
+  }
+  bool zero_excluded = false, one_excluded = false;
   for (int iteration = 0; iteration < 200; ++iteration) {
+    const Derivatives at = derivatives(site, f);
     (at.first > 0 ? low : high) = f;
     const double spread = f * (1 - f), slope = spread * at.second + (1 - 2 * f) * at.first;
-    const double next = f - spread * at.first / slope;
+    double next = f - spread * at.first / slope;
     // Convergence is quadratic, so the error after this step is near the square of the bound.
     if (slope < 0 && std::abs(next - f) <= 1e-6 * spread) return next;
-    f = slope < 0 && next > low && next < high ? next : (low + high) / 2;
-    at = derivatives(site, f);
+    if (!(slope < 0 && next > low && next < high)) next = (low + high) / 2;
+    // Long strides toward an end of the range suggest that the maximum is there.
+    if (low == 0 && next < 0.7 * f && !std::exchange(zero_excluded, true)) {
+      if (derivatives(site, 0).first <= 0) return 0;
+    }
+    if (high == 1 && 1 - next < 0.7 * (1 - f) && !std::exchange(one_excluded, true)) {
+      if (derivatives(site, 1).first >= 0) return 1;
+    }
+    f = next;
   }
   return f;
 }

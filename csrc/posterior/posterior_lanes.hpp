@@ -54,13 +54,15 @@ bool normalise(Triples<double> values, double unit, const double* haploid) {
       x = {x.none * unit, x.one * unit, x.two * unit};
       const Vec best = max(x.none, max(x.one, x.two));
       faults = abs(best) < infinity ? faults : splat(1);
+      // The best becomes exactly 1, so only the other two need an exponential.
+      const Vec lower = min(x.none, x.one), worst = min(lower, x.two);
+      const Vec middle = max(lower, min(max(x.none, x.one), x.two));
+      const Vec at_worst = exp_in_range(max(worst - best, splat(posterior::kLogFloor)));
+      const Vec at_middle = exp_in_range(max(middle - best, splat(posterior::kLogFloor)));
       auto relative = [&](Vec value) {
-        return exp_in_range(max(value - best, splat(posterior::kLogFloor)));
+        return value == best ? splat(1) : value == middle ? at_middle : at_worst;
       };
-      // The comparison keeps the best exactly 1 where the product above is fused into the
-      // difference.
-      auto exact = [&](Vec value) { return value == best ? splat(1) : relative(value); };
-      x = {exact(x.none), exact(x.one), exact(x.two)};
+      x = {relative(x.none), relative(x.one), relative(x.two)};
     }
     x.one = single != 0 ? Vec{} : x.one;
     write(at, values, x);
@@ -114,7 +116,7 @@ void moments(Site site, posterior::Prior prior, double* mean, double* variance) 
   for_lanes(site.size, [&](auto at) {
     const Triple p = posterior_at(at, site, prior);
     at.write(mean, min(p.one + 2 * p.two, splat(2)));
-    at.write(variance, p.one * (p.none + p.two) + 4 * p.none * p.two);
+    if (variance) at.write(variance, p.one * (p.none + p.two) + 4 * p.none * p.two);
   });
 }
 

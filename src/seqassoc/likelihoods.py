@@ -112,6 +112,11 @@ class GenotypeLikelihoods:
         mean, variance = _core.posterior_moments(self._stored, self._priors(frequencies))
         return mean.T, variance.T
 
+    def dosages(self, frequencies: ArrayLike | str = "mle") -> Floats:
+        """The posterior means of `moments` alone."""
+        mean: Floats = _core.posterior_means(self._stored, self._priors(frequencies))[0]
+        return mean.T
+
     def evidence(self) -> Floats:
         """Per sample, a measure of depth that does not depend on which alleles the reads show.
 

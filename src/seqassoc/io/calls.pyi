@@ -2,5 +2,5 @@ import numpy as np
 from numpy.typing import NDArray
 
 def find_carriers(
-    calls: NDArray[np.int16], allele: int, alleles: int
+    calls: NDArray[np.int32], allele: int, alleles: int
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]: ...

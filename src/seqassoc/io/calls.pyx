@@ -1,36 +1,36 @@
-"""Picks the carriers out of a record's calls."""
+"""Picks the carriers out of a record's calls, which are in BCF's encoding."""
 
 import numpy as np
 
 from libc.math cimport NAN
-from libc.stdint cimport int16_t
+from libc.stdint cimport INT32_MIN, int32_t
 
-cdef int16_t NO_ALLELE = -2  # cyvcf2 pads a haploid call with this; -1 is a missing allele
+cdef int32_t NO_ALLELE = INT32_MIN + 1  # pads a haploid call
+cdef int32_t REFERENCE = 3  # with the phase bit set; an allele is 2 (number + 1), and missing is 0
 
 
-def find_carriers(const int16_t[:, ::1] calls not None, int allele, int alleles):
+def find_carriers(const int32_t[:, ::1] calls not None, int allele, int alleles):
     """The samples whose count of `allele` is not 0, and those counts.
 
-    `calls` has a column per chromosome copy and one for phase. A haploid call counts twice, and a
-    call with any allele missing is NaN.
+    A haploid call counts twice, and a call with any allele missing is NaN.
     """
-    cdef Py_ssize_t i, count = 0, last = calls.shape[1] - 2
-    if last not in (0, 1):
+    cdef Py_ssize_t i, used = 0, room = 0, ploidy = calls.shape[1]
+    if ploidy not in (1, 2):
         raise ValueError("more than two alleles in a call")
-    for i in range(calls.shape[0]):
-        count += (calls[i, 0] | calls[i, last]) != 0
-    samples, counts = np.empty(count, np.intp), np.empty(count)
-    if count == 0:
+    cdef const int32_t* codes = &calls[0, 0]
+    for i in range(calls.shape[0] * ploidy):
+        room += codes[i] | 1 != REFERENCE
+    samples, counts = np.empty(room, np.intp), np.empty(room)
+    if room == 0:
         return samples, counts
     cdef Py_ssize_t[::1] sample = samples
     cdef double[::1] value = counts
-    cdef Py_ssize_t used = 0
-    cdef int16_t first, second
+    cdef int32_t first, second
     for i in range(calls.shape[0]):
-        first, second = calls[i, 0], calls[i, last]
-        if first | second == 0:
+        first, second = calls[i, 0], calls[i, ploidy - 1]
+        if first | 1 == REFERENCE and second | 1 == REFERENCE:
             continue
-        second = first if second == NO_ALLELE else second
+        first, second = (first >> 1) - 1, ((first if second == NO_ALLELE else second) >> 1) - 1
         if max(first, second) >= alleles:
             raise ValueError("a call names an allele that the record lacks")
         sample[used] = i

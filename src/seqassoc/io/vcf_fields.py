@@ -138,19 +138,27 @@ def _unread(record: Any) -> Flags | None:
     return None if depths is None or depths.dtype.kind != "i" else depths[:, 0] == 0
 
 
+def _encoded_calls(record: Any) -> NDArray[np.int32]:
+    """GT as 2 (allele + 1) + phase, or 0 if missing: a third of the cost of cyvcf2's own array."""
+    calls: NDArray[np.int32] | None = record.format("GT", int)
+    if calls is None:
+        raise ValueError("the header does not declare GT as a string")
+    return calls
+
+
 def _called_haploid(record: Any) -> Flags | None:
     """DS and AD do not show ploidy, so it is taken from GT where a chromosome can be haploid."""
     if canonical(record.CHROM) not in ("X", "Y", "MT") or "GT" not in record.FORMAT:
         return None
-    calls = record.genotype.array()
-    single: Flags = (calls[:, 0] >= 0) & ((calls.shape[1] == 2) | (calls[:, 1] < -1))
+    calls = _encoded_calls(record)
+    single: Flags = (calls[:, 0] >= 2) & (calls[:, 1:] == _INTEGER_END).all(axis=1)
     return single
 
 
 def _calls(record: Any, alleles: list[int]) -> Columns:
-    calls = record.genotype.array()
+    calls = _encoded_calls(record)
     if (unread := _unread(record)) is not None:
-        calls[unread & (calls[:, :-1] <= 0).all(axis=1), 0] = -1
+        calls[unread & (calls < 4).all(axis=1), 0] = 0
     return [Carriers(*find_carriers(calls, k, len(record.ALT) + 1)) for k in alleles]
 
 

@@ -52,11 +52,12 @@ cdef object _stabilise(covariance, total_variance, posterior_variance, correlati
 cdef object stratified_covariance(NullModel null, Region region, loadings, list strata):
     """The covariance of E'r, where `loadings` are those of E on the null model's basis."""
     adjusted = region.dense - product(loadings, null.basis.T)
+    posterior_variances = region.posterior_variances()
     covariances, posterior, shares = [], [], []
     for samples in strata:
         weights = null.weights[samples] / null.weights[samples].sum()
         covariances.append(gram(adjusted.take(samples, 1) * np.sqrt(weights)))
-        posterior.append(product(region.variance.take(samples, 1), weights))
+        posterior.append(product(posterior_variances.take(samples, 1), weights))
         shares.append(null.weights[samples].sum() / null.weights.sum())
     pooled = sum([share * covariance for share, covariance in zip(shares, covariances)])
     spread = np.sqrt(np.maximum(pooled.diagonal(), 1e-300))

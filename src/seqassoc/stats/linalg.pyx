@@ -55,13 +55,33 @@ cdef object gram(a):
     cdef Operand rows = Operand(a)
     cdef char* transpose = b"T" if rows.transpose[0] == b"N" else b"N"
     cdef double one = 1, zero = 0
-    cdef Py_ssize_t i, j
     with nogil:
         dsyrk(b"L", transpose, &size, &inner, &one, rows.data, &rows.leading, &zero, &out[0, 0],
               &size)
-        for i in range(size):
-            for j in range(i):
-                out[i, j] = out[j, i]
+        mirror_upper(out)
+    return result
+
+
+cdef object weighted_gram(a, weights):
+    """a @ diag(weights) @ a.T, scaling a few columns at a time while they are in cache."""
+    cdef const double[:, ::1] rows = a
+    cdef const double[::1] roots = np.sqrt(weights)
+    cdef int size = rows.shape[0], width = 256, count
+    if roots.shape[0] != rows.shape[1]:
+        raise ValueError("the matrices do not conform")
+    result = np.zeros((size, size))
+    cdef double[:, ::1] out = result, block = np.empty((size, width))
+    cdef double one = 1
+    cdef Py_ssize_t step, first, i, j
+    with nogil:
+        for step in range((rows.shape[1] + width - 1) // width):
+            first = step * width
+            count = min(width, rows.shape[1] - first)
+            for i in range(size):
+                for j in range(count):
+                    block[i, j] = rows[i, first + j] * roots[first + j]
+            dsyrk(b"L", b"T", &size, &count, &one, &block[0, 0], &width, &one, &out[0, 0], &size)
+        mirror_upper(out)
     return result
 
 

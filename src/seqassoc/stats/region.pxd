@@ -15,12 +15,13 @@ cdef class Region:
     cdef tuple cached_carriers
     # Otherwise variants x samples, with the mean in place of a missing call.
     cdef object dense, missing
-    # From likelihoods: the posterior variances, and what the prior came from.
-    cdef object variance, likelihoods
+    # What posterior means came from.
+    cdef object likelihoods, prior
     cdef bint estimated_prior
 
     cdef tuple carriers(self)
     cdef tuple called_carriers(self)
+    cdef object posterior_variances(self)
     cdef object centred_times(self, matrix)
     cdef object _select(self, alt_frequency, double max_maf)
     cdef object _select_by_tally(self, tallies, double max_maf)

@@ -160,13 +160,11 @@ cdef class Region:
 
     cdef _read_likelihoods(self, likelihoods, frequencies, double max_maf):
         prior = likelihoods.prior(frequencies)
-        mean, variance = (moment.T for moment in GenotypeLikelihoods.moments(likelihoods, prior))
+        mean = likelihoods.dosages(prior).T
         flipped = self._select(prior if prior.ndim == 1 else prior.mean(axis=0), max_maf)
-        if self.n_variants < len(mean):
-            mean, variance = mean[self.kept], variance[self.kept]
-        self._hold_dense(mean, flipped)
-        self.mac = mean.sum()
-        self.variance, self.likelihoods = variance, likelihoods
+        self._hold_dense(mean[self.kept] if self.n_variants < len(mean) else mean, flipped)
+        self.mac = self.dense.sum()
+        self.likelihoods, self.prior = likelihoods, prior
         self.estimated_prior = frequencies is None or isinstance(frequencies, str)
 
     cdef _hold_dense(self, dense, flipped):
@@ -191,6 +189,9 @@ cdef class Region:
         if self.modes is not None:
             calls = np.where(self.missing, self.modes[:, None], calls)
         return compress(calls).transposed(self.maf)
+
+    cdef object posterior_variances(self):
+        return self.likelihoods.moments(self.prior)[1].T[self.kept]
 
     cdef object centred_times(self, matrix):
         """(genotypes - their means) @ matrix"""

@@ -5,6 +5,8 @@ import numpy as np
 from libc.math cimport isnan
 from libc.stdint cimport uint64_t
 
+from seqassoc.stats.linalg cimport mirror_upper
+
 
 cdef extern from *:
     int popcount "__builtin_popcountll"(uint64_t) nogil
@@ -58,7 +60,7 @@ cdef class SparseRows:
         """self.T @ diag(weights) @ self"""
         result = np.zeros((self.columns, self.columns))
         cdef double[:, ::1] out = result
-        cdef Py_ssize_t i, j, e, other
+        cdef Py_ssize_t i, e, other
         cdef double scaled
         cdef double* target
         with nogil:
@@ -67,9 +69,7 @@ cdef class SparseRows:
                     scaled, target = weights[i] * self.value[e], &out[self.column[e], 0]
                     for other in range(e, self.start[i + 1]):
                         target[self.column[other]] += scaled * self.value[other]
-            for i in range(self.columns):
-                for j in range(i):
-                    out[i, j] = out[j, i]
+            mirror_upper(out)
         return result
 
     cdef object quadratic_forms(self, const double[:, ::1] matrix):

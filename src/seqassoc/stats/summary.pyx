@@ -3,7 +3,7 @@
 import numpy as np
 
 from seqassoc.stats.depth cimport depth_strata, stratified_covariance
-from seqassoc.stats.linalg cimport gram, product
+from seqassoc.stats.linalg cimport gram, product, weighted_gram
 from seqassoc.stats.sparse_rows cimport SparseRows
 
 NO_VARIANCE = 1e-10
@@ -25,8 +25,8 @@ cdef tuple _cross_products(NullModel null, Region region):
     np.multiply(basis, weights[:, None], out=columns[:, 1:])
     if rows is not None:
         return rows.weighted_gram(weights), rows.transposed_times(columns)
-    scaled = region.dense if null.family == "gaussian" else region.dense * np.sqrt(weights)
-    return gram(scaled), product(region.dense, columns)
+    raw = gram(region.dense) if null.family == "gaussian" else weighted_gram(region.dense, weights)
+    return raw, product(region.dense, columns)
 
 
 cdef ScoreSummary summarise(NullModel null, Region region, bint observed):
@@ -40,7 +40,7 @@ cdef ScoreSummary summarise(NullModel null, Region region, bint observed):
 
     cdef ScoreSummary summary = ScoreSummary.__new__(ScoreSummary)
     summary.score, summary.reference, summary.note = products[:, 0] / phi, raw.diagonal() / phi, ""
-    if region.variance is not None and not observed:
+    if region.likelihoods is not None and not observed:
         strata = depth_strata(null, region.likelihoods.evidence())
         if strata is not None:
             summary.covariance = stratified_covariance(null, region, loadings, strata) / phi**2
@@ -48,9 +48,9 @@ cdef ScoreSummary summarise(NullModel null, Region region, bint observed):
             return summary
 
     summary.covariance = covariance = (raw - gram(loadings)) / phi
-    if region.variance is not None and observed:
+    if region.likelihoods is not None and observed:
         surprise = null.weights / phi - (null.residuals / phi) ** 2
-        covariance.flat[::len(covariance) + 1] += product(region.variance, surprise)
+        covariance.flat[::len(covariance) + 1] += product(region.posterior_variances(), surprise)
     if estimates_scale:
         covariance -= 2.0 / null.n_samples * np.outer(summary.score, summary.score)
     return summary
