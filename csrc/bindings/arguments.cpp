@@ -51,13 +51,12 @@ py::array as_readable(py::handle object, const char* name) {
   return kernel_type(array.dtype()) ? array : as_doubles(array, name);
 }
 
-py::array as_matrix(py::handle object, const char* name) {
-  const py::array array = as_readable(object, name);
+HeldMatrix::HeldMatrix(py::handle object, const char* name) : array(as_readable(object, name)) {
   if (array.ndim() != 2) {
     throw py::value_error(std::string(name) + " must have 2 dimensions, not " +
                           std::to_string(array.ndim()));
   }
-  return array;
+  view = matrix_view(array);
 }
 
 Matrix matrix_view(const py::array& array) {

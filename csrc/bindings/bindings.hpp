@@ -25,7 +25,13 @@ py::array as_readable(py::handle object, const char* name);
 
 // A view of the first two axes of an array from as_readable.
 Matrix matrix_view(const py::array& array);
-py::array as_matrix(py::handle object, const char* name);
+
+struct HeldMatrix {
+  py::array array;
+  Matrix view;
+
+  HeldMatrix(py::handle object, const char* name);
+};
 
 // Lets Ctrl-C stop a kernel that runs without the GIL.
 Execution interruptible(int threads);

@@ -12,14 +12,6 @@
 namespace seqassoc::bindings {
 namespace {
 
-struct HeldMatrix {
-  py::array array;
-  Matrix view;
-
-  HeldMatrix(py::handle object, const char* name)
-      : array(as_matrix(object, name)), view(matrix_view(array)) {}
-};
-
 // From a SciPy matrix in canonical CSR form.
 struct HeldSparse {
   template <typename T>

@@ -11,30 +11,61 @@ namespace {
 
 using posterior::site_at;
 
-// Allocates the stored form and calls fill(haploid flags or null, target, execution).
+class HaploidFlags {
+ public:
+  explicit HaploidFlags(py::handle object) {
+    if (!object.is_none()) held_.emplace(object, "haploid");
+  }
+  const Matrix* view() const { return held_ ? &held_->view : nullptr; }
+
+ private:
+  std::optional<HeldMatrix> held_;
+};
+
+// Allocates an array and calls fill(its data, execution) without the GIL.
 template <typename Fill>
-Doubles make_likelihoods(const Matrix& shape, py::handle haploid, Fill fill) {
-  const py::array flags = haploid.is_none() ? py::array() : as_matrix(haploid, "haploid");
-  std::optional<Matrix> view;
-  if (!haploid.is_none()) view = matrix_view(flags);
-  Doubles stored({shape.columns, Index{3}, shape.rows});
-  double* target = stored.mutable_data();
+Doubles filled(std::vector<py::ssize_t> shape, Fill fill) {
+  Doubles result(shape);
+  double* out = result.mutable_data();
   const Execution execution = interruptible(1);
   {
     py::gil_scoped_release release;
-    fill(view ? &*view : nullptr, target, execution);
+    fill(out, execution);
   }
-  return stored;
+  return result;
 }
 
-Doubles from_read_counts(py::handle ref, py::handle alt, py::handle error, py::handle haploid) {
-  const py::array arrays[] = {as_matrix(ref, "ref"), as_matrix(alt, "alt"),
-                              as_matrix(error, "error")};
-  const Matrix refs = matrix_view(arrays[0]), alts = matrix_view(arrays[1]);
-  const Matrix errors = matrix_view(arrays[2]);
-  return make_likelihoods(refs, haploid, [&](auto flags, double* out, const Execution& execution) {
-    posterior::from_read_counts(refs, alts, errors, flags, out, execution);
+struct Reads {
+  HeldMatrix ref, alt, error;
+  HaploidFlags haploid;
+
+  explicit Reads(const py::args& arguments)
+      : ref(arguments[0], "ref"),
+        alt(arguments[1], "alt"),
+        error(arguments[2], "error"),
+        haploid(arguments[3]) {}
+};
+
+Doubles from_read_counts(const py::args& arguments) {
+  const Reads reads(arguments);
+  const Matrix& ref = reads.ref.view;
+  return filled({ref.columns, 3, ref.rows}, [&](double* out, const Execution& execution) {
+    posterior::from_read_counts(ref, reads.alt.view, reads.error.view, reads.haploid.view(), out,
+                                execution);
   });
+}
+
+py::tuple moments_from_read_counts(const py::args& arguments) {
+  const Reads reads(arguments);
+  const Matrix& ref = reads.ref.view;
+  Doubles estimates(ref.columns);
+  double* frequencies = estimates.mutable_data();
+  const Doubles moments = filled({2, ref.columns, ref.rows}, [&](double* out,
+                                                                 const Execution& execution) {
+    posterior::moments_from_read_counts(ref, reads.alt.view, reads.error.view, reads.haploid.view(),
+                                        frequencies, out, out + ref.columns * ref.rows, execution);
+  });
+  return py::make_tuple(estimates, moments);
 }
 
 template <posterior::Scale scale>
@@ -48,10 +79,10 @@ Doubles from_triples(py::handle values, const std::string& name, py::handle hapl
     planes[copies] = matrix_view(array);
     planes[copies].data = static_cast<const char*>(array.data()) + copies * array.strides(2);
   }
-  return make_likelihoods(planes[0], haploid,
-                          [&](auto flags, double* out, const Execution& execution) {
-                            posterior::from_triples(planes, scale, flags, out, execution);
-                          });
+  const HaploidFlags flags(haploid);
+  return filled({array.shape(1), 3, array.shape(0)}, [&](double* out, const Execution& execution) {
+    posterior::from_triples(planes, scale, flags.view(), out, execution);
+  });
 }
 
 struct Stored {
@@ -113,7 +144,8 @@ Doubles moments(const Doubles& likelihoods, const Doubles& frequencies) {
   double* out = result.mutable_data();
   stored.for_each_site(frequencies, [&](Index k, posterior::Site site, posterior::Prior prior) {
     double* mean = out + k * site.size;
-    simd().posterior.moments(site, prior, mean, count == 2 ? mean + stored.sites * site.size : nullptr);
+    simd().posterior.moments(site, prior, mean,
+                             count == 2 ? mean + stored.sites * site.size : nullptr);
   });
   return result;
 }
@@ -132,6 +164,7 @@ Doubles total_evidence(const Doubles& likelihoods) {
 
 void bind_posterior(py::module_& module) {
   module.def("likelihoods_from_read_counts", from_read_counts);
+  module.def("moments_from_read_counts", moments_from_read_counts);
   module.def("likelihoods_from_linear", from_triples<posterior::Scale::kLinear>);
   module.def("likelihoods_from_phred", from_triples<posterior::Scale::kPhred>);
   module.def("likelihoods_from_log10", from_triples<posterior::Scale::kLog10>);

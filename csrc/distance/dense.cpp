@@ -19,7 +19,7 @@ Power choose_power(double p, const DenseRows& a, const DenseRows& b) {
   if (p == 3) return Power::kThree;
   if (p == 4) return Power::kFour;
   if (p < 900 && a.are_hard_calls() && (&a == &b || b.are_hard_calls())) return Power::kHardCalls;
-  return p < 1024 && p == std::floor(p) ? Power::kInteger : Power::kFractional;
+  return p < 1024 && 2 * p == std::floor(2 * p) ? Power::kHalves : Power::kFractional;
 }
 
 struct Job {
@@ -119,13 +119,27 @@ void run_by_tiles(const Job& job, const Execution& execution) {
   job.for_each_block(strip, execution, TileWorker(job, strip));
 }
 
+// A b narrower than a panel would leave most lanes idle, so the two sides change places.
+void run_swapped(const Job& job, const Execution& execution) {
+  const Index rows = job.a.size(), columns = job.b.size();
+  if (columns == 1)
+    return run_by_tiles({job.b, job.a, job.metric, {job.output.data, rows, false}}, execution);
+  const std::unique_ptr<double[]> swapped(new double[rows * columns]);
+  run_by_tiles({job.b, job.a, job.metric, {swapped.get(), rows, false}}, execution);
+  for (Index i = 0; i < rows; ++i) {
+    for (Index j = 0; j < columns; ++j) job.output.data[i * columns + j] = swapped[j * rows + i];
+  }
+}
+
 }  // namespace
 
 void dense_distances(const DenseRows& a, const DenseRows& b, double p, const Columns& columns,
                      const Output& output, const Execution& execution) {
-  const Job job{a, b, {choose_power(p, a, b), p, columns.weights.data(), columns.size()}, output};
+  const Job job{a, b, {choose_power(p, a, b), p, columns.weights, columns.size()}, output};
   const Index fewest = std::min(a.size(), b.size());
-  if (fewest <= std::min(kFewRows, columns.size() / 4)) return run_by_pairs(job, execution);
+  if (fewest <= std::min(kFewRows, columns.size() / 5)) return run_by_pairs(job, execution);
+  if (2 * b.size() <= simd().distance.panel_rows && a.size() > b.size())
+    return run_swapped(job, execution);
   run_by_tiles(job, execution);
 }
 

@@ -18,7 +18,7 @@ struct Accumulate {
     if (power == Power::kTwo) return total + weight * d * d;
     if (power == Power::kThree) return total + (weight * abs(d)) * (d * d);
     if (power == Power::kFour) return total + weight * (d * d) * (d * d);
-    if (power == Power::kInteger) return total + weight * integer_power(abs(d));
+    if (power == Power::kHalves) return total + weight * power_by_halves(abs(d));
     if (power == Power::kFractional) return total + weight * fractional_power(abs(d));
     // |d| is 0, 1 or 2, and this picks 0, 1 or 2^p.
     if (power == Power::kHardCalls)
@@ -26,14 +26,15 @@ struct Accumulate {
     return larger_or_nan(total, abs(d));
   }
 
-  SEQASSOC_INLINE Vec integer_power(Vec base) const {
+  // For p a multiple of 1/2.
+  SEQASSOC_INLINE Vec power_by_halves(Vec base) const {
     const unsigned exponent = static_cast<unsigned>(p);
     Vec result = base;
     for (int bit = 30 - __builtin_clz(exponent); bit >= 0; --bit) {
       result *= result;
       if (exponent >> bit & 1) result *= base;
     }
-    return result;
+    return p == exponent ? result : result * sqrt(base);
   }
 
   // x^p = x * x^(p - 1), where the first factor carries 0, infinity and NaN to the result.
@@ -71,8 +72,8 @@ SEQASSOC_INLINE void with_power(const Metric& metric, Body body) {
       return body(Accumulate<Power::kThree>{});
     case Power::kFour:
       return body(Accumulate<Power::kFour>{});
-    case Power::kInteger:
-      return body(Accumulate<Power::kInteger>{p, 0});
+    case Power::kHalves:
+      return body(Accumulate<Power::kHalves>{p, 0});
     case Power::kFractional:
       return body(Accumulate<Power::kFractional>{p, 0});
     case Power::kHardCalls:

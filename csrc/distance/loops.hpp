@@ -6,7 +6,7 @@
 namespace seqassoc::distance {
 
 // The cheapest exact way to raise a difference to the power p.
-enum class Power { kOne, kTwo, kThree, kFour, kInteger, kFractional, kHardCalls, kMaximum };
+enum class Power { kOne, kTwo, kThree, kFour, kHalves, kFractional, kHardCalls, kMaximum };
 
 struct Metric {
   Power power;

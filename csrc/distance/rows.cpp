@@ -30,6 +30,18 @@ std::size_t checked_product(Index rows, Index columns) {
   return rows * columns;
 }
 
+// Positive finite doubles are the bit patterns from 1 to below infinity's, and so set no sign bit
+// here. Integer operations let the loop vectorise.
+bool all_positive(const double* values, Index count) {
+  std::uint64_t signs = 0;
+  for (Index k = 0; k < count; ++k) {
+    std::uint64_t bits;
+    std::memcpy(&bits, values + k, sizeof bits);
+    signs |= bits | (bits - 1) | (bits + (1ull << 52));
+  }
+  return signs >> 63 == 0;
+}
+
 bool eight_zeros(const double* values) {
   std::uint64_t words[8], any = 0;
   std::memcpy(words, values, sizeof words);
@@ -39,17 +51,18 @@ bool eight_zeros(const double* values) {
 
 }  // namespace
 
-Columns::Columns(const double* given, Index count) {
+Columns::Columns(const double* given, Index count) : weights(given), size_(count) {
   require(count >= 0, "the number of columns must not be negative");
-  if (!given) {
-    weights.assign(count, 1);
-    return;
+  if (given && all_positive(given, count)) return;
+  if (!given) own_weights_.assign(count, 1);
+  for (Index k = 0; given && k < count; ++k) {
+    require(given[k] >= 0 && std::isfinite(given[k]),
+            "w must hold finite weights that are not negative");
+    kept.push_back(given[k] > 0);
+    if (given[k] > 0) own_weights_.push_back(given[k]);
   }
-  weights.assign(given, given + count);
-  require(std::all_of(given, given + count, [](double w) { return w >= 0 && std::isfinite(w); }),
-          "w must hold finite weights that are not negative");
-  weights.erase(std::remove(weights.begin(), weights.end(), 0.0), weights.end());
-  for (Index k = 0; size() < count && k < count; ++k) kept.push_back(given[k] > 0);
+  weights = own_weights_.data();
+  size_ = own_weights_.size();
 }
 
 DenseRows::DenseRows(const Matrix& matrix, const Columns& columns, const Execution& execution)

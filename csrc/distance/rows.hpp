@@ -9,12 +9,19 @@
 
 namespace seqassoc::distance {
 
-struct Columns {
-  std::vector<double> weights;     // of the columns kept
+class Columns {
+ public:
+  Columns(const double* given, Index count);
+  Columns(const Columns&) = delete;
+
+  Index size() const { return size_; }
+
+  const double* weights;           // of the columns kept
   std::vector<std::uint8_t> kept;  // by input column; empty if all are kept
 
-  Columns(const double* given, Index count);
-  Index size() const { return weights.size(); }
+ private:
+  Index size_;
+  std::vector<double> own_weights_;
 };
 
 struct SparseRows {

@@ -62,7 +62,7 @@ class SparseJob {
         b_(b),
         p_(p),
         power_(p),
-        weights_(columns.weights.data()),
+        weights_(columns.weights),
         output_(output),
         index_(b, std::move(b_counts), power_),
         b_totals_(b.size()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <utility>
 
 #include "common/errors.hpp"
@@ -18,11 +19,17 @@ bool same_shape(const Matrix& a, const Matrix& b) {
   return a.rows == b.rows && a.columns == b.columns;
 }
 
+void check_shapes(const Matrix& ref, const Matrix& alt, const Matrix& error,
+                  const Matrix* haploid) {
+  require(same_shape(ref, alt), "ref and alt must have the same shape");
+  require(same_shape(ref, error), "error must match the samples and sites");
+  require(!haploid || same_shape(*haploid, ref), "haploid must match the samples and sites");
+}
+
 // Calls fill(site, first sample, target) for each run of samples, then normalises the run.
 template <typename Fill>
 void fill_blocks(const Matrix& shape, double unit, const Matrix* haploid, double* out,
                  const Execution& execution, Fill fill) {
-  require(!haploid || same_shape(*haploid, shape), "haploid must match the samples and sites");
   const Index sample_blocks = ceil_divide(shape.rows, kBlockSamples);
   const Index tasks = sample_blocks * ceil_divide(shape.columns, kBlockSites);
   for_each_task(tasks, execution, [&](Index task) {
@@ -46,8 +53,7 @@ void fill_blocks(const Matrix& shape, double unit, const Matrix* haploid, double
 
 void from_read_counts(const Matrix& ref, const Matrix& alt, const Matrix& error,
                       const Matrix* haploid, double* out, const Execution& execution) {
-  require(same_shape(ref, alt), "ref and alt must have the same shape");
-  require(same_shape(ref, error), "error must match the samples and sites");
+  check_shapes(ref, alt, error, haploid);
   const bool shared_error = error.row_stride == 0;
   fill_blocks(ref, 1, haploid, out, execution, [&](Index site, Index first, Triples<double> run) {
     Buffer refs, alts, errors;
@@ -64,8 +70,30 @@ void from_read_counts(const Matrix& ref, const Matrix& alt, const Matrix& error,
   });
 }
 
+void moments_from_read_counts(const Matrix& ref, const Matrix& alt, const Matrix& error,
+                              const Matrix* haploid, double* frequencies, double* mean,
+                              double* variance, const Execution& execution) {
+  check_shapes(ref, alt, error, haploid);
+  // Eight 64-bit counts fill a cache line.
+  const Index group = std::min<Index>(8, ref.columns), samples = ref.rows;
+  const std::unique_ptr<double[]> stored(new double[3 * group * samples]);
+  for (Index first = 0; first < ref.columns; first += group) {
+    execution.poll();
+    const Index count = std::min(group, ref.columns - first);
+    auto part = [&](const Matrix& matrix) { return column_range(matrix, first, count); };
+    const Matrix flags = part(haploid ? *haploid : ref);
+    from_read_counts(part(ref), part(alt), part(error), haploid ? &flags : nullptr, stored.get());
+    for (Index k = first; k < first + count; ++k) {
+      const Site site = site_at<const double>(stored.get(), k - first, samples);
+      frequencies[k] = maximum_likelihood_frequency(site);
+      simd().posterior.moments(site, {frequencies[k]}, mean + k * samples, variance + k * samples);
+    }
+  }
+}
+
 void from_triples(const std::array<Matrix, 3>& values, Scale scale, const Matrix* haploid,
                   double* out, const Execution& execution) {
+  check_shapes(values[0], values[1], values[2], haploid);
   const double ln10 = std::log(10.0);
   const double unit = scale == Scale::kLinear ? 0 : scale == Scale::kPhred ? -ln10 / 10 : ln10;
   fill_blocks(values[0], unit, haploid, out, execution,

@@ -23,6 +23,12 @@ void from_read_counts(const Matrix& ref, const Matrix& alt, const Matrix& error,
 void from_triples(const std::array<Matrix, 3>& values, Scale scale, const Matrix* haploid,
                   double* out, const Execution& execution = {});
 
+// Maximum-likelihood frequencies, and sites x samples moments under them. Only a few sites'
+// likelihoods exist at a time.
+void moments_from_read_counts(const Matrix& ref, const Matrix& alt, const Matrix& error,
+                              const Matrix* haploid, double* frequencies, double* mean,
+                              double* variance, const Execution& execution = {});
+
 // Both give 0 for a site with no reads.
 double maximum_likelihood_frequency(Site site);
 double called_frequency(Site site);

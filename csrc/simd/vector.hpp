@@ -36,10 +36,26 @@ SEQASSOC_INLINE Vec load(const double* source) {
 
 SEQASSOC_INLINE void store(double* target, Vec x) { std::memcpy(target, &x, sizeof x); }
 
+// The first `count` values, then `fill`. Memory past them is not touched.
+SEQASSOC_INLINE Vec load_first(const double* source, Index count, double fill) {
+#if SEQASSOC_LANES == 8
+  return _mm512_mask_loadu_pd(splat(fill), (1u << count) - 1, source);
+#elif SEQASSOC_LANES == 4
+  const auto wanted = Vec{0, 1, 2, 3} < double(count);
+  return wanted ? (Vec)_mm256_maskload_pd(source, (__m256i)wanted) : splat(fill);
+#else
+  return Vec{source[0], count > 1 ? source[1] : fill};
+#endif
+}
+
 SEQASSOC_INLINE double sum(Vec x) {
-  double total = 0;
-  for (int lane = 0; lane < kLanes; ++lane) total += x[lane];
-  return total;
+#if SEQASSOC_LANES == 8
+  x += (Vec)_mm512_maskz_shuffle_f64x2(0xff, x, x, 0b01001110);  // swaps the halves
+  x += (Vec)_mm512_maskz_shuffle_f64x2(0xff, x, x, 0b10110001);  // and the quarters
+#elif SEQASSOC_LANES == 4
+  x += (Vec)_mm256_permute2f128_pd(x, x, 1);
+#endif
+  return x[0] + x[1];
 }
 
 SEQASSOC_INLINE Vec lane_numbers() {
@@ -53,10 +69,7 @@ struct Lanes {
   Index first, count;
 
   SEQASSOC_INLINE Vec read(const double* array, double fill = 0) const {
-    if (whole) return load(array + first);
-    Vec x = splat(fill);
-    for (Index lane = 0; lane < count; ++lane) x[lane] = array[first + lane];
-    return x;
+    return whole ? load(array + first) : load_first(array + first, count, fill);
   }
 
   SEQASSOC_INLINE void write(double* array, Vec x) const {

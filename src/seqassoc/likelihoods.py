@@ -54,14 +54,8 @@ class GenotypeLikelihoods:
         `error` is the chance that a read shows the other allele: one rate, one per sample, one
         per variant, or one per sample and variant.
         """
-        index = ref.index if is_pandas(ref) else None
-        if index is not None and is_pandas(alt) and not all(map(_equal, ref.axes, alt.axes)):
-            raise ValueError("ref and alt must have the same labels in the same order")
-        ref, alt = real_array(ref, "ref"), real_array(alt, "alt")
-        if ref.ndim != 2:
-            raise ValueError("ref must have the shape samples x variants")
-        rates, flags = _error_rates(error, ref.shape), _haploid_flags(haploid, ref.shape)
-        return cls._wrap(_core.likelihoods_from_read_counts(ref, alt, rates, flags), index)
+        stored = _core.likelihoods_from_read_counts(*checked_reads(ref, alt, error, haploid))
+        return cls._wrap(stored, ref.index if is_pandas(ref) else None)
 
     @classmethod
     def concatenate(cls, parts: Sequence["GenotypeLikelihoods"]) -> Self:
@@ -137,6 +131,18 @@ class GenotypeLikelihoods:
 
     def __repr__(self) -> str:
         return "<GenotypeLikelihoods of {} samples at {} variants>".format(*self.shape)
+
+
+def checked_reads(
+    ref: Any, alt: Any, error: ArrayLike, haploid: ArrayLike | None
+) -> tuple[Any, Any, Any, Any]:
+    """The arguments of `from_read_counts` as samples x variants arrays."""
+    if is_pandas(ref) and is_pandas(alt) and not all(map(_equal, ref.axes, alt.axes)):
+        raise ValueError("ref and alt must have the same labels in the same order")
+    ref, alt = real_array(ref, "ref"), real_array(alt, "alt")
+    if ref.ndim != 2:
+        raise ValueError("ref must have the shape samples x variants")
+    return ref, alt, _error_rates(error, ref.shape), _haploid_flags(haploid, ref.shape)
 
 
 def _equal(labels: Any, others: Any) -> bool:

@@ -6,8 +6,9 @@ Likelihoods are samples x variants x 3, on a linear scale. The arguments are tho
 
 from numpy.typing import ArrayLike
 
+from seqassoc import _core
 from seqassoc._arrays import Floats
-from seqassoc.likelihoods import DEFAULT_ERROR, GenotypeLikelihoods
+from seqassoc.likelihoods import DEFAULT_ERROR, GenotypeLikelihoods, checked_reads
 
 __all__ = [
     "allele_frequencies",
@@ -15,6 +16,7 @@ __all__ = [
     "likelihoods_from_phred",
     "likelihoods_from_read_counts",
     "moments",
+    "moments_from_read_counts",
     "probabilities",
 ]
 
@@ -65,6 +67,21 @@ def moments(
 ) -> tuple[Floats, Floats]:
     """The posterior mean and variance of the ALT count."""
     return GenotypeLikelihoods(likelihoods, haploid=haploid).moments(frequencies)
+
+
+def moments_from_read_counts(
+    ref: ArrayLike,
+    alt: ArrayLike,
+    error: ArrayLike = DEFAULT_ERROR,
+    *,
+    haploid: ArrayLike | None = None,
+) -> tuple[Floats, Floats, Floats]:
+    """Maximum-likelihood frequencies, then the posterior mean and variance under them.
+
+    It is quicker than the separate steps, and never holds all the likelihoods.
+    """
+    frequencies, moments = _core.moments_from_read_counts(*checked_reads(ref, alt, error, haploid))
+    return frequencies, moments[0].T, moments[1].T
 
 
 def _own(likelihoods: GenotypeLikelihoods) -> Floats:

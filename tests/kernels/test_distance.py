@@ -7,7 +7,7 @@ from scipy.spatial import distance as scipy_distance
 from seqassoc.distance import cdist, cdist_blocks, pdist, similarity
 from tests.oracles import distance as oracle
 
-POWERS = [1, 1.5, 2, 3, 4, 7, 12.3, 2000, np.inf]
+POWERS = [1, 1.01, 1.5, 2, 3, 4, 7, 12.3, 2000, np.inf]
 KINDS = {
     "real": lambda rng, shape: rng.normal(size=shape),
     "common calls": lambda rng, shape: rng.binomial(2, 0.3, shape),
@@ -22,6 +22,8 @@ KINDS = {
 def test_matches_the_oracle_in_every_storage(rng, p, kind, shape):
     a, b = KINDS[kind](rng, shape), KINDS[kind](rng, (41, shape[1]))
     a[-1] = b[3] = a[0]
+    for few in (1, 3):
+        assert_allclose(cdist(b, a[:few], p), oracle.cdist(b, a[:few], p), rtol=1e-12)
     w = rng.exponential(size=shape[1]) * (rng.random(shape[1]) < 0.9)
     for weights in (None, w):
         for store in (np.asarray, sparse.csr_array):

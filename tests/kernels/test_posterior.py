@@ -94,6 +94,15 @@ def test_haploid_samples_and_individual_priors(rng):
     assert_array_equal(posterior.probabilities(values, haploid=haploid)[haploid, :, 1], 0)
 
 
+def test_one_call_equals_the_separate_steps(rng):
+    ref, alt = reads(rng, 301, rng.random(19), 3)
+    options = {"error": rng.uniform(0, 0.1, 19), "haploid": rng.random((301, 19)) < 0.3}
+    gl = GenotypeLikelihoods.from_read_counts(ref, alt, **options)
+    frequencies, *moments = posterior.moments_from_read_counts(ref, alt, **options)
+    assert_array_equal(frequencies, gl.allele_frequencies())
+    assert_array_equal(moments, gl.moments())
+
+
 def test_evidence_counts_reads_whatever_they_show():
     gl = GenotypeLikelihoods.from_read_counts([[4], [2], [1], [0]], [[0], [2], [3], [4]])
     assert_allclose(gl.evidence(), -4 * np.log(4 * 0.005 * 0.995))

@@ -37,8 +37,12 @@ def test_both_methods_match_quadrature(seed):
 @pytest.mark.parametrize("q", [0, 0.3, 40, 3000, 1e7, 1e15, 1e200])
 def test_far_tail_matches_the_closed_form(q):
     weights = np.array([1, 0.6, 0.2, -0.5, -3])
-    assert quadform.logsf(q, weights, df=2) == pytest.approx(two_df_logsf(q, weights), rel=1e-10)
-    assert quadform.logcdf(-q, -weights, df=2) == pytest.approx(two_df_logsf(q, weights), rel=1e-10)
+    assert quadform.logsf(q, weights, df=2) == pytest.approx(
+        two_df_logsf(q, weights), rel=1e-10, abs=0
+    )
+    assert quadform.logcdf(-q, -weights, df=2) == pytest.approx(
+        two_df_logsf(q, weights), rel=1e-10, abs=0
+    )
 
 
 @pytest.mark.parametrize("df", [0.3, 1, 4, 9, 250, 1e5])
@@ -54,7 +58,7 @@ def test_noncentral_normal_and_ratio_forms():
     assert_allclose(quadform.logsf(q, [], sigma=2), stats.norm.logsf(q / 2), rtol=1e-9)
     for f in q:
         ours = quadform.sf(0, [1 / 4, -f / 5000], [4, 5000])
-        assert ours == pytest.approx(stats.f.sf(f, 4, 5000), rel=1e-9)
+        assert ours == pytest.approx(stats.f.sf(f, 4, 5000), rel=1e-9, abs=0)
 
 
 def test_extreme_forms_give_ordered_probabilities(rng):

@@ -31,7 +31,7 @@ def test_storage_and_allele_coding_change_nothing(rng, test, kind):
     forms += [pd.DataFrame(g).astype("Int8"), np.repeat(g, 2, axis=1)[:, ::2]]
     forms += [kind(g) for kind in (sparse.csc_array, sparse.csr_matrix, sparse.coo_array)]
     for form in forms:
-        assert test.test(null, form).pvalue == pytest.approx(expected, rel=1e-6)
+        assert test.test(null, form).pvalue == pytest.approx(expected, rel=1e-6, abs=0)
     np.testing.assert_array_equal(g, original)
 
 
@@ -42,7 +42,7 @@ def test_davies_agrees_and_hands_over_in_the_far_tail(rng, kind):
         null, _ = null_models(rng, "gaussian", 600, effect * g.sum(axis=1))
         result = kind(tail="davies").test(null, g)
         assert result.method.startswith(method)
-        assert result.pvalue == pytest.approx(kind().test(null, g).pvalue, rel=1e-6)
+        assert result.pvalue == pytest.approx(kind().test(null, g).pvalue, rel=1e-6, abs=0)
         assert result.neg_log10_pvalue == pytest.approx(-np.log10(result.pvalue))
 
 

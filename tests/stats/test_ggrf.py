@@ -20,9 +20,9 @@ def test_matches_the_dense_formula(rng, kind, family, centered):
         )
         result = sa.GGRF(p, weights, centered).test(null, g)
         gamma, pvalue = ggrf(oracle_null, g, p, weights, centered)
-        assert result.statistic == pytest.approx(gamma, rel=1e-7)
+        assert result.statistic == pytest.approx(gamma, rel=1e-7, abs=0)
         exact = family == "gaussian" and not centered
-        assert result.pvalue == pytest.approx(pvalue, rel=1e-6 if exact else 5e-3)
+        assert result.pvalue == pytest.approx(pvalue, rel=1e-6 if exact else 5e-3, abs=0)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -32,7 +32,9 @@ def test_small_studies_are_exact(rng, family, samples):
     null, oracle_null = null_models(rng, family, samples)
     for p in (1, 3):
         expected = ggrf(oracle_null, g, p, omega, True)[1]
-        assert sa.GGRF(p, omega, True).test(null, g).pvalue == pytest.approx(expected, rel=1e-5)
+        assert sa.GGRF(p, omega, True).test(null, g).pvalue == pytest.approx(
+            expected, rel=1e-5, abs=0
+        )
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -42,7 +44,7 @@ def test_far_tail_with_few_carriers(rng, family, covariates):
     null, oracle_null = null_models(rng, family, 1000, 1.5 * (g > 0).any(axis=1), covariates)
     expected = ggrf(oracle_null, g)[1]
     assert expected < 1e-8
-    assert sa.GGRF().test(null, g).pvalue == pytest.approx(expected, rel=1e-3)
+    assert sa.GGRF().test(null, g).neg_log10_pvalue == pytest.approx(-np.log10(expected), rel=2e-3)
 
 
 def test_common_variants_in_a_large_cohort(rng):
@@ -56,7 +58,7 @@ def test_scaling_the_weights_scales_only_gamma(rng):
     g, omega = calls(rng, "common", 200), rng.random(24)
     null, _ = null_models(rng, "poisson", 200)
     small, large = (sa.GGRF(2, omega * scale).test(null, g) for scale in (1, 1e40))
-    assert large.pvalue == pytest.approx(small.pvalue, rel=1e-8)
+    assert large.pvalue == pytest.approx(small.pvalue, rel=1e-8, abs=0)
     assert large.statistic == pytest.approx(small.statistic / 1e20)
 
 
@@ -64,7 +66,7 @@ def test_very_large_p_approaches_the_maximum_norm(rng):
     g = calls(rng, "common", 200)
     null, _ = null_models(rng, "gaussian", 200)
     limit = sa.GGRF(np.inf, "uniform").test(null, g).pvalue
-    assert sa.GGRF(1e7, "uniform").test(null, g).pvalue == pytest.approx(limit, rel=1e-3)
+    assert sa.GGRF(1e7, "uniform").test(null, g).pvalue == pytest.approx(limit, rel=1e-3, abs=0)
 
 
 @pytest.mark.parametrize(

@@ -49,9 +49,11 @@ def test_strong_effects_and_outliers_are_not_separation(rng):
     x = rng.normal(size=2000)
     x[0] = 3000
     null = sa.NullModel(models.trait(rng, "binomial", 8 * x), x, "binomial")
-    assert null.coefficients[1] == pytest.approx(8, rel=0.2)
+    assert null.coefficients[1] == pytest.approx(8, rel=0.2, abs=0)
     counts = rng.poisson(np.exp(12 + 2 * x[1:]))
-    assert sa.NullModel(counts, x[1:], "poisson").coefficients == pytest.approx([12, 2], rel=1e-3)
+    assert sa.NullModel(counts, x[1:], "poisson").coefficients == pytest.approx(
+        [12, 2], rel=1e-3, abs=0
+    )
 
 
 def test_non_convergence_is_named(rng):

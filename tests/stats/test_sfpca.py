@@ -25,13 +25,13 @@ def test_matches_the_oracle(rng, kind, family, method):
         curves, scores = oracle.components(oracle_null, g, positions, method, smoothing)
         statistic, df = score_tests.joint(*score_tests.summary(oracle_null, scores))
         signs = np.sign((curves * result.components).sum(axis=0))
-        assert (result.statistic, result.df) == (pytest.approx(statistic, rel=1e-6), df)
+        assert (result.statistic, result.df) == (pytest.approx(statistic, rel=1e-6, abs=0), df)
         assert_allclose(result.components * signs, curves, atol=1e-6)
         assert_allclose(result.scores * signs, scores, atol=1e-6)
         pvalues.append(stats.chi2.sf(statistic, df))
-        assert result.pvalue == pytest.approx(pvalues[-1], rel=1e-6)
+        assert result.pvalue == pytest.approx(pvalues[-1], rel=1e-6, abs=0)
     combined = sa.SFPCA(method).test(null, g, positions=positions)
-    assert combined.pvalue == pytest.approx(oracle.cauchy(pvalues), rel=1e-6)
+    assert combined.pvalue == pytest.approx(oracle.cauchy(pvalues), rel=1e-6, abs=0)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -41,7 +41,7 @@ def test_equals_the_papers_two_sample_statistic(rng, method, smoothing):
     result = sa.SFPCA(method, smoothing).test(sa.NullModel(y, family="binomial"), g, positions)
     oracle_null = null_model.fit(y * 1.0, family="binomial")
     t2 = oracle.hotelling(oracle.components(oracle_null, g, positions, method, smoothing)[1], y)
-    assert result.statistic == pytest.approx(700 * t2 / (698 + t2), rel=1e-6)
+    assert result.statistic == pytest.approx(700 * t2 / (698 + t2), rel=1e-6, abs=0)
 
 
 def test_power_against_two_opposite_clusters(rng):
