@@ -86,6 +86,7 @@ REFUSED = {
     "in line 152, saw 5": lambda t: csv(t) + "x\t1\t1\t1\t1\n",
     r"no sample of .*'s0000'.* is in .*'0000'": lambda t: csv(t.assign(IID="s" + t.IID)),
     "more than one column 'age'": lambda t: csv(t.rename(columns={"sick": "age"})),
+    "column 'age' has no value": lambda t: csv(t.assign(age="NA")),
     "could be counts": lambda t: csv(t.assign(height=np.arange(150) % 3)),
     "do not say who is a case": lambda t: csv(t.assign(height=["tall", "short"] * 75)),
     "not UTF-8": lambda t: csv(t).encode("utf-16"),

@@ -38,7 +38,10 @@ def read_columns(
     columns = {name: table.column(name) for name in names or table.data_columns}
     if not columns:
         raise InputError(f"{path} has no columns beside the sample IDs")
-    return pd.DataFrame(columns).loc[lines.to_numpy()].set_axis(lines.index)
+    frame = pd.DataFrame(columns).loc[lines.to_numpy()].set_axis(lines.index)
+    if (empty := frame.isna().all()).any():
+        raise InputError(f"{path}: column {empty.idxmax()!r} has no value for any genotyped sample")
+    return frame
 
 
 def fit_trait(values: pd.Series, covariates: pd.DataFrame, family: str | None) -> Trait:
