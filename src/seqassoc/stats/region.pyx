@@ -13,6 +13,8 @@ from seqassoc.stats.sparse_rows cimport compress, sparse_rows
 
 # Above this share of carriers, BLAS on a dense matrix beats sums over carriers.
 cdef double MAX_DENSITY = 0.15
+# A smaller frequency could not be told from 0 if ALT were the major allele.
+cdef double LEAST_MAF = 1e-15
 
 
 cdef enum:
@@ -128,7 +130,7 @@ cdef class Region:
         maf = np.minimum(alt_frequency, 1 - alt_frequency)
         self.alt_frequency = alt_frequency
         # The margin keeps a variant at the cut-off whichever of its alleles is ALT.
-        self.kept = np.flatnonzero((maf > 0) & (maf <= max_maf * (1 + 1e-9)))
+        self.kept = np.flatnonzero((maf > LEAST_MAF) & (maf <= max_maf * (1 + 1e-9)))
         self.maf, self.n_variants = maf[self.kept], len(self.kept)
         return alt_frequency[self.kept] > 0.5
 
