@@ -1,4 +1,4 @@
-"""How often the likelihood tests reject a true null at 0.05, by the depths of cases and controls."""
+"""How often the likelihood tests reject a true null at 0.05, by depth in cases and controls."""
 
 from itertools import product
 
@@ -24,13 +24,18 @@ def sizes(rng, cases, depths, gene):
     rejected = np.zeros(2)
     for _ in range(REPLICATES):
         g = models.genotypes(rng, SAMPLES, *GENES[gene])
-        gl = sa.GenotypeLikelihoods.from_read_counts(*models.read_counts(rng, g, np.where(y, *depths)))
+        gl = sa.GenotypeLikelihoods.from_read_counts(
+            *models.read_counts(rng, g, np.where(y, *depths))
+        )
         rejected += [test.test(null, gl).pvalue < 0.05 for test in (sa.JointScore(), sa.Burden())]
     return cases, depths, gene, *(rejected / REPLICATES)
 
 
 if __name__ == "__main__":
-    rng, cells = np.random.default_rng(2), list(product([0.2, 0.05], [(2, 2), (1, 10), (10, 1)], GENES))
+    rng, cells = (
+        np.random.default_rng(2),
+        list(product([0.2, 0.05], [(2, 2), (1, 10), (10, 1)], GENES)),
+    )
     with threadpool_limits(1):
         rows = [sizes(rng, *cell) for cell in tqdm(cells)]
     table = pd.DataFrame(rows, columns=["cases", "depths", "gene", "joint", "burden"])

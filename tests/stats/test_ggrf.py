@@ -47,6 +47,14 @@ def test_far_tail_with_few_carriers(rng, family, covariates):
     assert sa.GGRF().test(null, g).neg_log10_pvalue == pytest.approx(-np.log10(expected), rel=2e-3)
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+def test_centred_with_a_handful_of_carriers(rng, family):
+    g = rng.binomial(2, 0.003, (700, 3))
+    null, oracle_null = null_models(rng, family, 700, g.sum(axis=1))
+    expected = ggrf(oracle_null, g, 1, "wss", True)[1]
+    assert sa.GGRF(1, "wss", True).test(null, g).pvalue == pytest.approx(expected, rel=1e-4)
+
+
 def test_common_variants_in_a_large_cohort(rng):
     g = models.genotypes(rng, 40_000, np.full(25, 0.3))
     null, _ = null_models(rng, "binomial", 40_000, 0.2 * g[:, 0])

@@ -32,9 +32,10 @@ class SampleTable:
         lines = read_lines(path)
         header_line, self._separator = _find_header(lines, wanted)
         cells = self._parse(lines, header_line)
-        self.columns = [name.removeprefix("#").strip() for name in cells.iloc[0]]
+        self.columns = [name.strip().removeprefix("#").strip() for name in cells.iloc[0]]
         # The index holds line numbers, for messages.
-        self._cells = cells.iloc[1:][(cells.iloc[1:] != "").any(axis=1)]
+        unnamed = cells[cells[0].map(str.strip) == ""].map(str.strip)
+        self._cells = cells.iloc[1:].drop(unnamed.index[(unnamed == "").all(axis=1)])
         if self._separator == r"\s+" and (short := self._cells.iloc[:, -1] == "").any():
             raise InputError(f"{path}, line {short.idxmax()}: fewer values than the header names")
         folded = [name.casefold() for name in self.columns]
@@ -58,7 +59,7 @@ class SampleTable:
         except pd.errors.ParserError as error:
             raise InputError(f"{self.path}: {str(error).split('error: ')[-1].strip()}") from None
         cells.index += header_line + 1
-        return cells.map(str.strip)
+        return cells
 
     @property
     def data_columns(self) -> list[str]:
@@ -68,10 +69,14 @@ class SampleTable:
 
     def match(self, samples: Sequence[str], source: Path) -> pd.Series:
         """The line of each of a genotype file's samples that the table has, by its position."""
-        ids = self._cells.iloc[:, self._id]
-        joined = self._cells.iloc[:, self._family] + "_" + ids
-        ids = max(ids, joined, key=lambda names: names.isin(samples).sum())
-        matched = ids[ids.isin(samples)]
+        ids, known = self._cells.iloc[:, self._id].map(str.strip), pd.Index(samples)
+        if self._family != self._id:
+            joined = self._cells.iloc[:, self._family].map(str.strip) + "_" + ids
+            ids = max(
+                ids, joined, key=lambda names: (known.get_indexer(pd.Index(names)) >= 0).sum()
+            )
+        positions = known.get_indexer(pd.Index(ids))
+        matched = ids[positions >= 0]
         if matched.empty:
             raise InputError(
                 f"no sample of {self.path} (column {self.columns[self._id]!r}: {examples(ids)}) "
@@ -82,17 +87,22 @@ class SampleTable:
         if len(matched) < len(ids):
             absent = examples(ids.drop(matched.index))
             log.warning(f"{self.path}: {len(ids) - len(matched)} samples lack genotypes ({absent})")
-        positions = pd.Index(samples).get_indexer(pd.Index(matched))
-        return pd.Series(matched.index, index=positions).sort_index()
+        return pd.Series(matched.index, index=positions[positions >= 0]).sort_index()
 
     def column(self, name: str) -> pd.Series:
         """Numbers, or text if no cell looks like a number; NaN where missing; indexed by line."""
         text = self._cells.iloc[:, self._position(name)].rename(name)
-        text = text[~text.str.casefold().isin(MISSING)]
-        numbers = self._numbers(text)
+        numbers = pd.to_numeric(text, errors="coerce").astype(float)
+        # Only the cells that are not plain numbers need a closer look.
+        others = text[numbers.isna()].astype(str).str.strip()
+        others = others[~others.str.casefold().isin(MISSING)]
+        if others.empty and not np.isinf(numbers).any():
+            return self._without_codes(numbers.dropna()).reindex(self._cells.index)
+        text = pd.concat([text[numbers.notna()], others]).sort_index()
+        numbers = self._local_numbers(text)
         words = text[~numbers.isin(MISSING_CODES)]
         if numbers[words.index].isna().all() and not words.str.match(_DRESSED_NUMBER).all():
-            return words.reindex(self._cells.index)
+            return pd.Series(words, self._cells.index)
         if not np.isfinite(numbers).all():
             self._refuse(text[~np.isfinite(numbers)], f"in column {name!r} is not a number")
         return self._without_codes(numbers).reindex(self._cells.index)
@@ -111,10 +121,8 @@ class SampleTable:
             raise InputError(f"{self.path} has more than one column {name!r}")
         return places[0]
 
-    def _numbers(self, text: pd.Series) -> pd.Series:
-        numbers = pd.to_numeric(text, errors="coerce").astype(float)
-        if numbers.notna().all():
-            return numbers
+    def _local_numbers(self, text: pd.Series) -> pd.Series:
+        """Allows a typographic minus, and decimal commas if the whole column has them."""
         text = text.str.replace("\u2212", "-")
         commas = text[text.str.fullmatch(r"[-+]?\d*,\d+([eE][-+]?\d+)?")]
         if len(commas) and not text.str.contains(".", regex=False).any():

@@ -14,8 +14,8 @@ from seqassoc.stats.similarity cimport Similarity, pattern_similarity
 from seqassoc.stats.spectrum cimport residual_spectrum
 from seqassoc.stats.tails cimport mixture_tail, pvalue_fields
 
-# Up to this many samples the exact spectrum is about as cheap as the grouped one.
-cdef Py_ssize_t FEW_SAMPLES = 128
+# Up to these numbers, treating each sample exactly costs only a few milliseconds.
+cdef Py_ssize_t FEW_SAMPLES = 128, FEW_CARRIERS = 256
 
 
 cdef class GGRF(AssociationTest):
@@ -43,11 +43,16 @@ cdef class GGRF(AssociationTest):
         cdef NullModel null = analysis.null
         omega = variant_weights(self.weights, analysis.region, per_allele=False)
         cdef double total = omega.sum()
-        cdef bint exact = null.n_samples <= FEW_SAMPLES
-        apart = np.arange(null.n_samples) if exact else null.weight_totals().heavy
-        cdef Patterns patterns = find_patterns(analysis.region, apart)
+        carriers, rows = analysis.region.called_carriers()
+        apart, by_thresholds = null.weight_totals().heavy, analysis.region.hard_calls
+        if null.n_samples <= FEW_SAMPLES:
+            apart, by_thresholds = np.arange(null.n_samples), False
+        elif self.centered and len(carriers) <= FEW_CARRIERS:
+            # Centring gives a few carriers a diagonal far from everyone else's.
+            apart, by_thresholds = np.union1d(apart, carriers), False
+        cdef Patterns patterns = find_patterns(null.n_samples, carriers, rows, apart)
         cdef Similarity similarity = pattern_similarity(
-            patterns, omega / total, self.p, self.centered, analysis.region.hard_calls and not exact
+            patterns, omega / total, self.p, self.centered, by_thresholds
         )
         cdef double gamma = _gamma(null, patterns, similarity)
         values, multiplicities = residual_spectrum(null, patterns, similarity.less_square(gamma))

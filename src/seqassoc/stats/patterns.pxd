@@ -1,4 +1,3 @@
-from seqassoc.stats.region cimport Region
 from seqassoc.stats.sparse_rows cimport SparseRows
 
 
@@ -11,4 +10,4 @@ cdef class Patterns:
     cdef object sums(self, values)
 
 
-cdef Patterns find_patterns(Region region, apart)
+cdef Patterns find_patterns(Py_ssize_t n_samples, carriers, SparseRows rows, apart)

@@ -58,18 +58,16 @@ cdef tuple _distinct(SparseRows rows):
     return firsts[:count], kinds
 
 
-cdef Patterns find_patterns(Region region, apart):
-    """Each of the samples `apart`, in rising order, is a pattern of its own."""
+cdef Patterns find_patterns(Py_ssize_t n_samples, carriers, SparseRows rows, apart):
+    """`rows` are the carriers' genotypes. Each of the samples `apart` is a pattern of its own."""
     cdef Patterns self = Patterns.__new__(Patterns)
-    cdef SparseRows rows
-    carriers, rows = region.called_carriers()
     firsts, kinds = _distinct(rows)
     # Sums over the rest are totals less sums over the listed, which needs the rest to be large.
-    self.has_rest = 2 * (len(carriers) + len(apart)) <= region.n_samples
+    self.has_rest = 2 * (len(carriers) + len(apart)) <= n_samples
     if self.has_rest and len(apart) == 0:
         self.samples, pattern_of = carriers, kinds + 1
     else:
-        self.samples = np.union1d(carriers, apart) if self.has_rest else np.arange(region.n_samples)
+        self.samples = np.union1d(carriers, apart) if self.has_rest else np.arange(n_samples)
         pattern_of = np.zeros(len(self.samples), np.intp)
         pattern_of[np.searchsorted(self.samples, carriers)] = kinds + 1
 
@@ -78,7 +76,7 @@ cdef Patterns find_patterns(Region region, apart):
     firsts = np.concatenate([firsts, firsts[pattern_of[places]]])
     pattern_of[places] = np.arange(len(firsts) - len(apart), len(firsts))
     counts = np.bincount(pattern_of, minlength=len(firsts))
-    counts[0] += region.n_samples - len(self.samples)
+    counts[0] += n_samples - len(self.samples)
     used = counts > 0
     self.genotypes, self.counts = rows.take(firsts[used]), counts[used].astype(float)
     self.pattern_of = (np.cumsum(used) - 1)[pattern_of]
