@@ -14,12 +14,17 @@ struct Accumulate {
   double p, two_to_p;
 
   SEQASSOC_INLINE Vec operator()(Vec total, Vec weight, Vec d) const {
+    return add(total, weight, d, prepare(d));
+  }
+
+  // The two halves are apart so that a tile can overlap the long chains of a fractional power.
+  SEQASSOC_INLINE Vec add(Vec total, Vec weight, Vec d, Vec prepared) const {
     if (power == Power::kOne) return total + weight * abs(d);
     if (power == Power::kTwo) return total + weight * d * d;
     if (power == Power::kThree) return total + (weight * abs(d)) * (d * d);
     if (power == Power::kFour) return total + weight * (d * d) * (d * d);
     if (power == Power::kHalves) return total + weight * power_by_halves(abs(d));
-    if (power == Power::kFractional) return total + weight * fractional_power(abs(d));
+    if (power == Power::kFractional) return total + weight * abs(d) * exp_in_range<12>(prepared);
     // |d| is 0, 1 or 2, and this picks 0, 1 or 2^p.
     if (power == Power::kHardCalls)
       return total + weight * max(abs(d), abs(d) * two_to_p - two_to_p);
@@ -37,9 +42,11 @@ struct Accumulate {
     return p == exponent ? result : result * sqrt(base);
   }
 
-  // x^p = x * x^(p - 1), where the first factor carries 0, infinity and NaN to the result.
-  SEQASSOC_INLINE Vec fractional_power(Vec base) const {
-    return base * exp_in_range(min(max((p - 1) * log(base), splat(-700)), splat(708)));
+  // x^p = x * x^(p - 1), where the first factor carries 0, infinity and NaN to the result. The p-th
+  // root divides the error by p again, so the short series are enough.
+  SEQASSOC_INLINE Vec prepare(Vec d) const {
+    if (power != Power::kFractional) return d;
+    return min(max((p - 1) * log<8>(abs(d)), splat(-700)), splat(708));
   }
 
   // Without their signs, doubles order as integers do, with NaN above infinity.
@@ -89,11 +96,19 @@ void sum_tile(Step step, const Metric& metric, const double* const* rows, const 
   Vec totals[kTileRows][kPanelVectors] = {};
   for (Index k = 0; k < metric.columns; ++k, panel += kPanelRows) {
     const Vec weight = splat(metric.weights[k]);
+    Vec prepared[kTileRows][kPanelVectors];
+#pragma GCC unroll 4
+    for (int r = 0; r < kTileRows; ++r) {
+#pragma GCC unroll 4
+      for (int v = 0; v < kPanelVectors; ++v)
+        prepared[r][v] = step.prepare(rows[r][k] - load(panel + v * kLanes));
+    }
 #pragma GCC unroll 4
     for (int r = 0; r < kTileRows; ++r) {
 #pragma GCC unroll 4
       for (int v = 0; v < kPanelVectors; ++v) {
-        totals[r][v] = step(totals[r][v], weight, rows[r][k] - load(panel + v * kLanes));
+        totals[r][v] =
+            step.add(totals[r][v], weight, rows[r][k] - load(panel + v * kLanes), prepared[r][v]);
       }
     }
   }

@@ -36,9 +36,10 @@ SEQASSOC_INLINE Vec polynomial(Vec x, const std::array<double, size>& coefficien
 // Exact for integers below 2^51.
 SEQASSOC_INLINE Vec to_double(Bits n) { return from_bits(n + bits(splat(kRounder))) - kRounder; }
 
-// For |x| <= 708.
+// For |x| <= 708. With 12 terms the error is 1e-14.
+template <int terms = 14>
 SEQASSOC_INLINE Vec exp_in_range(Vec x) {
-  static constexpr auto coefficients = series<14>(0, 1, 1, true);
+  static constexpr auto coefficients = series<terms>(0, 1, 1, true);
   // ln 2 in two parts; the first has so few bits that its product with k is exact.
   constexpr double ln2_head = 0x1.62e42feep-1, ln2_rest = 0x1.a39ef35793c76p-33;
   const Vec rounded = x * (1 / kLn2) + kRounder, k = rounded - kRounder;
@@ -51,9 +52,11 @@ SEQASSOC_INLINE Vec exp(Vec x) {
   return abs(x) <= 708 ? exp_in_range(x) : outside;
 }
 
-// For positive, finite, normal x. Zero and subnormal numbers give about -709.
+// For positive, finite, normal x. Zero and subnormal numbers give about -709. With 8 terms the
+// error is 1e-14.
+template <int terms = 10>
 SEQASSOC_INLINE Vec log(Vec x) {
-  static constexpr auto coefficients = series<10>(1, 2, 1, false);
+  static constexpr auto coefficients = series<terms>(1, 2, 1, false);
   const Bits offset = bits(splat(1)) - bits(splat(0.70710678118654752));
   const Bits biased_exponent = (bits(x) + offset) >> 52;
   const Vec mantissa = from_bits(bits(x) - (biased_exponent << 52) + bits(splat(1)));
