@@ -17,7 +17,11 @@ void convert(const char* source, Index stride, Index count, double* out) {
   if (stride == sizeof(T)) {
     for (Index i = 0; i < count; ++i) out[i] = read(source + i * sizeof(T));
   } else {
-    for (Index i = 0; i < count; ++i) out[i] = read(source + i * stride);
+    for (Index i = 0; i < count; ++i) {
+      // A caller that reads across the grain asks for the neighbouring runs next.
+      __builtin_prefetch(source + i * stride + 64, 0, 2);
+      out[i] = read(source + i * stride);
+    }
   }
 }
 

@@ -55,6 +55,15 @@ def test_centred_with_a_handful_of_carriers(rng, family):
     assert sa.GGRF(1, "wss", True).test(null, g).pvalue == pytest.approx(expected, rel=1e-4)
 
 
+@pytest.mark.parametrize("p", [1, 2])
+@pytest.mark.parametrize("family", FAMILIES[1:])
+def test_a_cohort_in_which_one_eigenvalue_dominates(rng, family, p):
+    g = rng.binomial(2, 0.005, (1800, 50))
+    null, oracle_null = null_models(rng, family, 1800, 0.1 * g.sum(axis=1), covariates=1)
+    expected = ggrf(oracle_null, g, p)[1]
+    assert sa.GGRF(p).test(null, g).pvalue == pytest.approx(expected, rel=1e-4, abs=0)
+
+
 def test_common_variants_in_a_large_cohort(rng):
     g = models.genotypes(rng, 40_000, np.full(25, 0.3))
     null, _ = null_models(rng, "binomial", 40_000, 0.2 * g[:, 0])

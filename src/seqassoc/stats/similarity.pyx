@@ -47,7 +47,8 @@ cdef class Similarity:
         """S - gamma S^2, but for terms with a constant factor, which the intercept removes."""
         cdef Similarity result = Similarity.__new__(Similarity)
         core, d = self.core, self.diagonal
-        result.diagonal, result.counts = d + gamma * d * d, self.counts
+        result.diagonal = d + gamma * d * d
+        result.counts, result.centred = self.counts, self.centred
         if self.features is None:
             result.core = gram(core * np.sqrt(self.counts))
             result.core *= -gamma

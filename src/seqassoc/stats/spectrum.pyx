@@ -7,6 +7,9 @@ each pattern for k up to 3. That gives the eigenvalues that the low-rank part mo
 the values of l over all samples, less the eigenvalues of l's own projection; a Gauss rule replaces
 them by a few with fractional multiplicities. The result is exact if l is constant, or if no pattern
 has more than two samples.
+
+Without centring, one positive eigenvalue usually dwarfs l. The p-value then depends on l only
+through its first two moments, and the span of [F, X] is enough.
 """
 
 import numpy as np
@@ -18,6 +21,8 @@ from seqassoc.stats.sparse_rows cimport SparseRows
 # Shares of a squared length below which a vector adds nothing: one that must be in the span, and
 # one that only refines the result.
 cdef double NEEDED = 1e-10, REFINING = 1e-7
+# With l below this share of the top eigenvalue, the relative error of p is about 1e-6 |log p|.
+cdef double DWARFED = 1e-3
 cdef int BULK_NODES = 6, OUTLIERS = 16
 
 
@@ -42,17 +47,17 @@ cdef class Moments:
         self.constant = not (spread.any() or totals.nodes.any())
         self.by_pattern = np.zeros((4, len(diagonal), null.rank))
         self.overall = np.zeros((4, null.rank, null.rank))
+        factors = counted = weights
         for k in range(1 if self.constant else 4):
-            factors = weights * spread**k
+            if k > 0:
+                factors, counted = factors * spread, counted * as_rest
             self.by_pattern[k] = patterns.sums(basis * factors[:, None])
             if patterns.has_rest:
-                counted = weights * as_rest**k
                 self.overall[k] = first**k * totals.moments[k]
                 self.by_pattern[k, 0] = (
                     self.overall[k, 0] / null.basis[0, 0] - product(basis.T, counted)
                 )
-                factors -= counted
-            self.overall[k] += product(basis.T * factors, basis)
+            self.overall[k] += product(basis.T * (factors - patterns.has_rest * counted), basis)
         self.masses = self.by_pattern[:, :, 0] / null.basis[0, 0]
         if patterns.has_rest:
             ones = self.multiplicities
@@ -86,13 +91,24 @@ cdef class Projection:
         self.spread = spread
         return coordinates, pivots
 
+    cdef double top_eigenvalue_bound(self):
+        """A lower bound for the low-rank part with X removed, from a few power iterations."""
+        x, leading = self.covariates, len(self.low_rank)
+        vector, image = np.zeros(len(x)), np.zeros(len(x))
+        image[:leading] = self.low_rank[np.abs(self.low_rank.diagonal()).argmax()]
+        for _ in range(3):
+            vector = image - product(x, product(x.T, image))
+            vector /= max(np.linalg.norm(vector), 1e-300)
+            image[:leading] = product(self.low_rank, vector[:leading])
+        return vector @ image
 
-cdef Projection _project_patterns(Moments moments, Similarity matrix):
+
+cdef Projection _project_patterns(Moments moments, Similarity matrix, bint refine):
     """Patterns are orthogonal, so each takes its Lanczos step alone; the covariates follow."""
     cdef Projection self = Projection.__new__(Projection)
     lengths = np.sqrt(moments.masses[0])
     mean, second, third = moments.masses[1:] / moments.masses[0]
-    split = np.flatnonzero((second - mean**2 > REFINING * second) & (matrix.counts > 1))
+    split = np.flatnonzero((second - mean**2 > REFINING * second) & (matrix.counts > 1) & refine)
     extra = len(mean) + np.arange(len(split))
     m, deviation = mean[split], np.sqrt((second - mean**2)[split])
     skew = (third[split] - 3 * m * second[split] + 2 * m**3) / deviation**2
@@ -117,14 +133,14 @@ cdef object _symmetric_blocks(top, side, corner):
     return np.concatenate([np.concatenate([top, side.T], 1), np.concatenate([side, corner], 1)])
 
 
-cdef Projection _project_features(Moments moments, Similarity matrix):
+cdef Projection _project_features(Moments moments, Similarity matrix, bint refine):
     cdef Projection self = Projection.__new__(Projection)
     cdef SparseRows features = matrix.features
     cdef Py_ssize_t rank = moments.overall.shape[1]
-    cdef Py_ssize_t orders = 1 if moments.constant else 4
+    cdef Py_ssize_t orders = 1 if moments.constant else 4 if refine else 2
     # One Lanczos step cannot tell apart the patterns where l is extreme, so they join the basis.
     mean = moments.masses[1] / moments.masses[0]
-    outliers = np.argsort(-np.abs(mean - np.median(mean)))[:0 if moments.constant else OUTLIERS]
+    outliers = np.argsort(-np.abs(mean - np.median(mean)))[:OUTLIERS if refine else 0]
     rows = features.take(outliers).to_dense()
     grams = []
     for k in range(orders):
@@ -140,6 +156,7 @@ cdef Projection _project_features(Moments moments, Similarity matrix):
     else:
         self.spread, nothing = np.empty((0, 0)), np.empty((0, len(grams[0])))
         coordinates, pivots = self.extend(grams[0], grams[1], nothing, nothing, NEEDED)
+    if refine:
         first, second, third = [gram[pivots][:, pivots] for gram in grams[1:]]
         factor = coordinates[:, pivots]
         self.extend(
@@ -162,16 +179,31 @@ cdef object _deflated_eigenvalues(matrix):
     return np.concatenate([diagonal[~coupled], eigenvalues(matrix[coupled][:, coupled])])
 
 
-cdef tuple _bulk(Moments moments, spread, Py_ssize_t samples):
+cdef object _two_moment_stand_in(matrix):
+    """Two values with the mean and variance of the eigenvalues."""
+    mean = matrix.diagonal().mean()
+    deviation = max(np.square(matrix).sum() / len(matrix) - mean**2, 0) ** 0.5
+    return np.array([mean - deviation, mean + deviation])
+
+
+cdef Projection _project(Moments moments, Similarity matrix, bint refine):
+    if matrix.features is None:
+        return _project_patterns(moments, matrix, refine)
+    return _project_features(moments, matrix, refine)
+
+
+cdef tuple _bulk(Moments moments, spread, Py_ssize_t samples, bint refine):
     """The eigenvalues outside the subspace, and their multiplicities."""
     cdef Py_ssize_t count = samples - len(spread)
     if count <= 0:
         return np.empty(0), np.empty(0)
     if moments.constant:
         return np.array([moments.centre]), np.array([float(count)])
-    points = np.concatenate([moments.points, _deflated_eigenvalues(spread)])
-    masses = np.concatenate([moments.multiplicities, -np.ones(len(spread))])
-    nodes, multiplicities = gauss_rule(points, masses, BULK_NODES)
+    inside = _deflated_eigenvalues(spread) if refine else _two_moment_stand_in(spread)
+    points = np.concatenate([moments.points, inside])
+    removed = np.full(len(inside), len(spread)) / len(inside)
+    masses = np.concatenate([moments.multiplicities, -removed])
+    nodes, multiplicities = gauss_rule(points, masses, BULK_NODES if refine else 2)
     # A node that stands for next to no samples comes from rounding.
     real = multiplicities > 1e-6
     return moments.centre + nodes[real], multiplicities[real]
@@ -180,11 +212,16 @@ cdef tuple _bulk(Moments moments, spread, Py_ssize_t samples):
 cdef tuple residual_spectrum(NullModel null, Patterns patterns, Similarity matrix):
     """Eigenvalues and their multiplicities."""
     cdef Moments moments = Moments(null, patterns, matrix.diagonal)
-    cdef Projection projection = (
-        _project_patterns(moments, matrix) if matrix.features is None
-        else _project_features(moments, matrix)
-    )
-    bulk, multiplicities = _bulk(moments, projection.spread, null.n_samples)
+    cdef Projection projection = None
+    cdef bint refine = matrix.centred and not moments.constant
+    if not refine:
+        projection = _project(moments, matrix, False)
+        refine = not moments.constant and (
+            np.abs(moments.points).max() > DWARFED * projection.top_eigenvalue_bound()
+        )
+    if refine:
+        projection = _project(moments, matrix, True)
+    bulk, multiplicities = _bulk(moments, projection.spread, null.n_samples, refine)
 
     whole, x, leading = projection.spread, projection.covariates, len(projection.low_rank)
     whole.flat[::len(whole) + 1] += moments.centre
