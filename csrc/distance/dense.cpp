@@ -137,7 +137,7 @@ void dense_distances(const DenseRows& a, const DenseRows& b, double p, const Col
                      const Output& output, const Execution& execution) {
   const Job job{a, b, {choose_power(p, a, b), p, columns.weights, columns.size()}, output};
   const Index fewest = std::min(a.size(), b.size());
-  if (fewest <= std::min(kFewRows, columns.size() / 5)) return run_by_pairs(job, execution);
+  if (fewest <= std::min(kFewRows, (columns.size() + 1) / 4)) return run_by_pairs(job, execution);
   if (2 * b.size() <= simd().distance.panel_rows && a.size() > b.size())
     return run_swapped(job, execution);
   run_by_tiles(job, execution);

@@ -13,11 +13,7 @@ template <Power power>
 struct Accumulate {
   double p, two_to_p;
 
-  SEQASSOC_INLINE Vec operator()(Vec total, Vec weight, Vec d) const {
-    return add(total, weight, d, prepare(d));
-  }
-
-  // The two halves are apart so that a tile can overlap the long chains of a fractional power.
+  // `prepare` is apart so that a tile can overlap the long chains of a fractional power.
   SEQASSOC_INLINE Vec add(Vec total, Vec weight, Vec d, Vec prepared) const {
     if (power == Power::kOne) return total + weight * abs(d);
     if (power == Power::kTwo) return total + weight * d * d;
@@ -53,10 +49,6 @@ struct Accumulate {
   static SEQASSOC_INLINE Vec larger_or_nan(Vec a, Vec b) {
     using Signed = std::int64_t __attribute__((vector_size(sizeof(Vec))));
     return (Vec)((Signed)a > (Signed)b ? (Signed)a : (Signed)b);
-  }
-
-  static SEQASSOC_INLINE Vec combine(Vec a, Vec b) {
-    return power == Power::kMaximum ? larger_or_nan(a, b) : a + b;
   }
 
   static SEQASSOC_INLINE double reduce(Vec totals) {
@@ -129,22 +121,31 @@ void tile_sums(const Metric& metric, const double* const* rows, const double* pa
   });
 }
 
-template <typename Step>
-double sum_pair(Step step, const Metric& metric, const double* a, const double* b) {
-  // Two running sums, swapped at each step, hide the latency of the addition.
-  Vec total{}, other{};
+// Several pairs at once share their loads and hide the latency of each other's additions.
+template <int count, typename Step>
+SEQASSOC_INLINE void sum_pairs(Step step, const Metric& metric, const double* row,
+                               const double* others, Index stride, double* out) {
+  Vec totals[count] = {};
   for_lanes(metric.columns, [&](auto at) {
-    const Vec next = step(other, at.read(metric.weights), at.read(a) - at.read(b));
-    other = total;
-    total = next;
+    const Vec weight = at.read(metric.weights), value = at.read(row);
+#pragma GCC unroll 4
+    for (int j = 0; j < count; ++j) {
+      const Vec d = value - at.read(others + j * stride);
+      totals[j] = step.add(totals[j], weight, d, step.prepare(d));
+    }
   });
-  return Step::reduce(Step::combine(total, other));
+#pragma GCC unroll 4
+  for (int j = 0; j < count; ++j) out[j] = Step::reduce(totals[j]);
 }
 
-void row_sums(const Metric& metric, const double* row, const double* others, Index stride,
+void row_sums(const Metric& shared, const double* row, const double* others, Index stride,
               Index count, double* out) {
+  const Metric metric = shared;  // a copy that no store can change stays in registers
   with_power(metric, [&](auto step) {
-    for (Index j = 0; j < count; ++j) out[j] = sum_pair(step, metric, row, others + j * stride);
+    Index j = 0;
+    for (; j + 4 <= count; j += 4)
+      sum_pairs<4>(step, metric, row, others + j * stride, stride, out + j);
+    for (; j < count; ++j) sum_pairs<1>(step, metric, row, others + j * stride, stride, out + j);
   });
 }
 
