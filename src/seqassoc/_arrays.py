@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 def real_array(values: Any, name: str) -> NDArray[Any]:
     """A NumPy array of real numbers, in their own type. Masked and pandas NA values become NaN."""
     try:
-        if np.ma.isMaskedArray(values) if "numpy.ma" in sys.modules else False:
+        if "numpy.ma" in sys.modules and np.ma.isMaskedArray(values):
             values = values.astype(float).filled(np.nan)
         array = np.asarray(values)
         if array.dtype.kind == "O" and is_pandas(values):

@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,12 +57,22 @@ def test_each_trait_uses_its_own_samples(study, field):
     [(".vcf.gz", None), (".vcf.gz", "tbi"), (".vcf.gz", "csi"), (".bcf", "csi")],
 )
 def test_format_index_and_threads_change_nothing(study, convert, suffix, index, threads):
-    bed = "chr1 2000 3000 c\n1 0 900 a\n1 50 400 a\n1 1400 1500 a\n2 0 9 empty\n1 99 100 one\n"
+    bed = "chr1 2000 3000 c\n1 0 900 a\n1 50 400 a\n1 1400 1500 a\n2 0 9 empty\n9 0 9 empty\n1 99 100 one\n"
     sets = study.write("mixed.bed", bed)
     geno = convert(study.folder / "cohort.vcf", suffix, index)
     expected = study.scan(sets=sets)
     assert list(expected.n_variants[::4]) == [10, 10, 0, 1]
     assert_frame_equal(study.scan(geno=geno, sets=sets, threads=threads), expected)
+
+
+def test_an_index_finds_contigs_that_the_header_omits(study):
+    if shutil.which("tabix") is None:
+        pytest.skip("tabix is not installed")
+    geno = write_vcf(study.folder / "partial.vcf", study.samples, study.records, contigs=["2"])
+    subprocess.run(["bgzip", geno], check=True)
+    subprocess.run(["tabix", f"{geno}.gz"], check=True)
+    sets = study.write("s", "2 0 9 empty\nchr1 0 1000 a\n")
+    assert list(study.scan(geno=f"{geno}.gz", sets=sets, tests="burden").n_variants) == [0, 10]
 
 
 def test_unsorted_records_and_undeclared_contigs(study):

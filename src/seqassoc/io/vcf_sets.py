@@ -46,7 +46,8 @@ def set_tasks(path: Path, sets: Sequence[VariantSet], decoder: Decoder) -> Itera
         warnings.filterwarnings("ignore", "no intervals found")
         file = stack.enter_context(closing(VcfFile(path)))
         contigs = match_contigs(_contigs_of(sets), file.declared("CONTIG"))
-        if len(contigs) == len(_contigs_of(sets)) > 0 and file.has_index():
+        # htslib adds an index's contigs to the header, so an indexed file has no others.
+        if contigs and file.has_index():
             reader = _IndexedReader(path, decoder, contigs, stack)
             yield ((number, partial(reader.read, one)) for number, one in enumerate(sets))
         else:
@@ -70,7 +71,8 @@ class _IndexedReader:
     def read(self, variant_set: VariantSet) -> list[Variant]:
         if not hasattr(self._local, "file"):
             self._local.file = self._cleanup.enter_context(closing(VcfFile(self._path)))
-        intervals = merge(i._replace(chrom=self._contigs[i.chrom]) for i in variant_set.intervals)
+        present = (i for i in variant_set.intervals if i.chrom in self._contigs)
+        intervals = merge(i._replace(chrom=self._contigs[i.chrom]) for i in present)
         variants: list[Variant] = []
         for span in merge(intervals, _INDEX_WINDOW):
             # A position is inside if an odd number of edges lie before it.

@@ -57,7 +57,8 @@ def fit_trait(values: pd.Series, covariates: pd.DataFrame, family: str | None) -
     except ValueError as error:
         raise InputError(f"trait {name!r}: {error}") from None
     cases = f", {y.sum():.0f} of them cases" if family == "binomial" else ""
-    log.info(f"{name}: {family}, {len(y)} samples{cases}")
+    adjusted = ", ".join(null.covariate_names) or "none"
+    log.info(f"{name}: {family}, {len(y)} samples{cases}; covariates: {adjusted}")
     if len(y) < len(values):
         log.warning(f"{name}: {len(values) - len(y)} samples lack the trait or a covariate")
     if null.dropped_covariates:
