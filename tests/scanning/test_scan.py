@@ -57,7 +57,8 @@ def test_each_trait_uses_its_own_samples(study, field):
     [(".vcf.gz", None), (".vcf.gz", "tbi"), (".vcf.gz", "csi"), (".bcf", "csi")],
 )
 def test_format_index_and_threads_change_nothing(study, convert, suffix, index, threads):
-    bed = "chr1 2000 3000 c\n1 0 900 a\n1 50 400 a\n1 1400 1500 a\n2 0 9 empty\n9 0 9 empty\n1 99 100 one\n"
+    bed = "chr1 2000 3000 c\n1 0 900 a\n1 50 400 a\n1 1400 1500 a\n"
+    bed += "2 0 9 empty\n9 0 9 empty\n1 99 100 one\n"
     sets = study.write("mixed.bed", bed)
     geno = convert(study.folder / "cohort.vcf", suffix, index)
     expected = study.scan(sets=sets)

@@ -64,6 +64,17 @@ def test_a_cohort_in_which_one_eigenvalue_dominates(rng, family, p):
     assert sa.GGRF(p).test(null, g).pvalue == pytest.approx(expected, rel=1e-4, abs=0)
 
 
+@pytest.mark.parametrize("centered", [False, True])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_both_forms_agree_beyond_the_reach_of_the_oracle(rng, family, centered):
+    g = models.rare_genotypes(rng, 100_000, 40).toarray()
+    g[:, :2] = models.genotypes(rng, 100_000, [0.3, 0.05], linkage=0.9)
+    null, _ = null_models(rng, family, 100_000, 0.03 * g.sum(axis=1))
+    # Only p = 1 exactly has the form that is narrower than the patterns.
+    narrow, general = (sa.GGRF(p, "log", centered).test(null, g) for p in (1, 1 + 1e-13))
+    assert narrow.pvalue == pytest.approx(general.pvalue, rel=1e-4, abs=0)
+
+
 def test_common_variants_in_a_large_cohort(rng):
     g = models.genotypes(rng, 40_000, np.full(25, 0.3))
     null, _ = null_models(rng, "binomial", 40_000, 0.2 * g[:, 0])
