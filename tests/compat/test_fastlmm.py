@@ -23,7 +23,7 @@ y = g[:, :20] @ np.repeat([0.4, 0.12], 10) + rng.normal(size=400)
 ids, names = [["f", f"s{i}"] for i in range(400)], [f"v{k}" for k in range(200)]
 Bed.write("g.bed", SnpData(ids, names, g, [[1, 0, k + 1] for k in range(200)]), count_A1=False)
 np.savetxt("y.txt", np.c_[ids, y], "%s")
-np.savetxt("sets.txt", [f"v{k}\\tset{k // 10:02}" for k in range(200)], "%s", header="snp\\tgroup")
+np.savetxt("sets.txt", ["snp\\tgroup", *(f"v{k}\\tset{k // 10:02}" for k in range(200))], "%s")
 result = snp_set(test_snps="g", set_list="sets.txt", pheno="y.txt", test="sc_davies")
 np.save(sys.argv[1], result.sort_values("SetId")["P-value"])
 """
