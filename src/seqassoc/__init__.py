@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from seqassoc import compat as compat
     from seqassoc import distance as distance
     from seqassoc import posterior as posterior
     from seqassoc import quadform as quadform
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from seqassoc.stats.score_tests import JointScore as JointScore
     from seqassoc.stats.sfpca import SFPCA as SFPCA
 
-_SUBMODULES = ("distance", "posterior", "quadform")
+_SUBMODULES = ("compat", "distance", "posterior", "quadform")
 _HOMES = {
     "Burden": "stats.score_tests",
     "GGRF": "stats.ggrf",

@@ -14,7 +14,7 @@ def real_array(values: Any, name: str) -> NDArray[Any]:
     """A NumPy array of real numbers, in their own type. Masked and pandas NA values become NaN."""
     try:
         if "numpy.ma" in sys.modules and np.ma.isMaskedArray(values):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
         array = np.asarray(values)
         if array.dtype.kind == "O" and is_pandas(values):
             array = values.astype(float).to_numpy()
