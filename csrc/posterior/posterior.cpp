@@ -19,11 +19,15 @@ bool same_shape(const Matrix& a, const Matrix& b) {
   return a.rows == b.rows && a.columns == b.columns;
 }
 
+void check_haploid(const Matrix* haploid, const Matrix& shape) {
+  require(!haploid || same_shape(*haploid, shape), "haploid must match the samples and sites");
+}
+
 void check_shapes(const Matrix& ref, const Matrix& alt, const Matrix& error,
                   const Matrix* haploid) {
   require(same_shape(ref, alt), "ref and alt must have the same shape");
   require(same_shape(ref, error), "error must match the samples and sites");
-  require(!haploid || same_shape(*haploid, ref), "haploid must match the samples and sites");
+  check_haploid(haploid, ref);
 }
 
 // Calls fill(site, first sample, target) for each run of samples, then normalises the run.
@@ -93,7 +97,7 @@ void moments_from_read_counts(const Matrix& ref, const Matrix& alt, const Matrix
 
 void from_triples(const std::array<Matrix, 3>& values, Scale scale, const Matrix* haploid,
                   double* out, const Execution& execution) {
-  check_shapes(values[0], values[1], values[2], haploid);
+  check_haploid(haploid, values[0]);
   const double ln10 = std::log(10.0);
   const double unit = scale == Scale::kLinear ? 0 : scale == Scale::kPhred ? -ln10 / 10 : ln10;
   fill_blocks(values[0], unit, haploid, out, execution,

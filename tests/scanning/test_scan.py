@@ -66,6 +66,13 @@ def test_format_index_and_threads_change_nothing(study, convert, suffix, index, 
     assert_frame_equal(study.scan(geno=geno, sets=sets, threads=threads), expected)
 
 
+def test_an_indexed_set_keeps_each_chromosomes_own_intervals(study, convert):
+    records = [chrom + record[1:] for chrom in "12" for record in study.records]
+    geno = convert(write_vcf(study.folder / "two.vcf", study.samples, records), ".bcf", "csi")
+    sets = study.write("s", "2 0 100 a\n1 900 1200 a\n2 2000 2200 a\n1 0 200 a\n")
+    assert study.scan(geno=geno, sets=sets, tests="burden").n_variants[0] == 8
+
+
 def test_an_index_finds_contigs_that_the_header_omits(study):
     if shutil.which("tabix") is None:
         pytest.skip("tabix is not installed")

@@ -19,13 +19,14 @@ def score_reads(counts: Floats, error: float) -> Floats:
     return np.tensordot(counts, by_genotype, axes=1)
 
 
-def split_alleles(log10: Floats, haploid: Flags) -> list[GenotypeLikelihoods]:
+def split_alleles(log10: Floats, haploid: Flags | None) -> list[GenotypeLikelihoods]:
     """For each ALT, the likelihoods of 0, 1 and 2 copies of it.
 
     The other alleles are averaged by their frequencies, so the posteriors are those over all
     genotypes, summed by copies of that ALT.
     """
     alleles = log10.shape[1]
+    haploid = np.zeros(len(log10), bool) if haploid is None else haploid
     log10 = np.where(haploid[:, None, None] & ~np.eye(alleles, dtype=bool), -np.inf, log10)
     pairs = 10 ** np.maximum(log10 - log10.max(axis=(1, 2), keepdims=True), -150)
     singles = np.einsum("iaa->ia", pairs)

@@ -76,8 +76,7 @@ class Decoder:
         if len(alleles) == 1:
             build = GenotypeLikelihoods.from_read_counts
             return [build(counts[:, :1], counts[:, 1:], self.error, haploid=haploid)]
-        flags = np.zeros(len(counts), bool) if haploid is None else haploid
-        return multiallelic.split_alleles(multiallelic.score_reads(counts, self.error), flags)
+        return multiallelic.split_alleles(multiallelic.score_reads(counts, self.error), haploid)
 
     def _likelihoods(self, record: Any, alleles: list[int]) -> Columns:
         values, haploid = _by_genotype(record, self.field, [0, *alleles])
@@ -89,8 +88,7 @@ class Decoder:
         # After a merge, genotypes with alleles that a sample's own file lacked have no value.
         log10[np.isnan(log10[:, 0])] = 0
         pairs = np.nan_to_num(log10, nan=-np.inf)[:, _genotype_index(np.arange(len(alleles) + 1))]
-        flags = np.zeros(len(pairs), bool) if haploid is None else haploid
-        return multiallelic.split_alleles(pairs, flags)
+        return multiallelic.split_alleles(pairs, haploid)
 
 
 def _genotype_index(alleles: NDArray[np.intp]) -> NDArray[np.intp]:

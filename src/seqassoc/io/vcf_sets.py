@@ -74,11 +74,11 @@ class _IndexedReader:
         present = (i for i in variant_set.intervals if i.chrom in self._contigs)
         intervals = merge(i._replace(chrom=self._contigs[i.chrom]) for i in present)
         variants: list[Variant] = []
+        # A position is inside if an odd number of edges lie before it.
+        edges = [(i.chrom, edge) for i in intervals for edge in (i.start, i.end)]
         for span in merge(intervals, _INDEX_WINDOW):
-            # A position is inside if an odd number of edges lie before it.
-            edges = [edge for i in intervals if i.chrom == span.chrom for edge in (i.start, i.end)]
             for record in self._local.file.query(span):
-                if bisect_right(edges, record.POS - 1) % 2:
+                if bisect_right(edges, (span.chrom, record.POS - 1)) % 2:
                     variants += self._decoder.decode(record).values()
         return variants
 

@@ -23,7 +23,7 @@ from seqassoc.io.vcf_sets import Task, set_tasks
 from seqassoc.likelihoods import DEFAULT_ERROR, FREQUENCY_METHODS
 from seqassoc.scanning.specs import parse_tests
 from seqassoc.scanning.tester import Outcome, SetTester, results_table, variants_table
-from seqassoc.scanning.traits import Trait, fit_trait, read_columns
+from seqassoc.scanning.traits import Trait, fit_trait, read_tables
 
 log = logging.getLogger("seqassoc")
 
@@ -77,12 +77,9 @@ def scan(
     log.info(f"{geno}: {len(samples)} samples, field {decoder.field}; {len(variant_sets)} sets")
 
     with threadpool_limits(1):
-        values = read_columns(Path(pheno), _names(trait, "trait"), samples, geno)
-        if len(values) < len(samples):
-            log.warning(f"{len(samples) - len(values)} genotyped samples are not in {pheno}")
-        covariates = pd.DataFrame()
-        if covar or covar_cols:
-            covariates = read_columns(covar or Path(pheno), _items(covar_cols), samples, geno)
+        values, covariates = read_tables(
+            Path(pheno), _traits(trait), covar, _items(covar_cols), samples, geno
+        )
         tester = SetTester(
             traits=_fit_traits(values, covariates, _items(family)),
             tests=chosen_tests,
@@ -112,10 +109,10 @@ def _items(value: Any) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, Iterable) else [value]
 
 
-def _names(value: Names, option: str) -> list[str]:
+def _traits(value: Names) -> list[str]:
     names = _items(value)
     if not names or len(set(names)) < len(names):
-        raise InputError(f"{option} must name one or more different columns")
+        raise InputError("trait must name one or more different columns")
     return names
 
 

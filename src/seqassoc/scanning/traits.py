@@ -29,18 +29,35 @@ class Trait:
     """Positions in the genotype file, in rising order."""
 
 
-def read_columns(
-    path: Path, names: Sequence[str] | None, samples: Sequence[str], geno: Path
-) -> pd.DataFrame:
-    """The named columns, or all, indexed by the samples' positions in the genotype file."""
-    table = SampleTable(path, names or ())
+def read_tables(
+    pheno: Path,
+    traits: Sequence[str],
+    covar: Path | None,
+    covar_cols: Sequence[str],
+    samples: Sequence[str],
+    geno: Path,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The traits and the covariates, indexed by the samples' positions in the genotype file."""
+    table = SampleTable(pheno, traits)
     lines = table.match(samples, geno)
-    columns = {name: table.column(name) for name in names or table.data_columns}
-    if not columns:
-        raise InputError(f"{path} has no columns beside the sample IDs")
-    frame = pd.DataFrame(columns).loc[lines.to_numpy()].set_axis(lines.index)
+    values = _columns(table, lines, traits)
+    if len(values) < len(samples):
+        log.warning(f"{len(samples) - len(values)} genotyped samples are not in {pheno}")
+    if covar:
+        table = SampleTable(covar, covar_cols)
+        return values, _columns(table, table.match(samples, geno), covar_cols or table.data_columns)
+    return values, _columns(table, lines, covar_cols) if covar_cols else pd.DataFrame()
+
+
+def _columns(table: SampleTable, lines: pd.Series, names: Sequence[str]) -> pd.DataFrame:
+    if not names:
+        raise InputError(f"{table.path} has no columns beside the sample IDs")
+    columns = pd.DataFrame({name: table.column(name) for name in names})
+    frame = columns.loc[lines.to_numpy()].set_axis(lines.index)
     if (empty := frame.isna().all()).any():
-        raise InputError(f"{path}: column {empty.idxmax()!r} has no value for any genotyped sample")
+        raise InputError(
+            f"{table.path}: column {empty.idxmax()!r} has no value for any genotyped sample"
+        )
     return frame
 
 

@@ -8,7 +8,7 @@ weighted by each stratum's own residuals. Every step keeps the matrix positive s
 
 import numpy as np
 
-from seqassoc.stats.linalg cimport gram, product
+from seqassoc.stats.linalg cimport product, weighted_gram
 
 cdef int STRATA = 4
 # The z score from which depth counts as related to the residuals or to their squares.
@@ -56,7 +56,7 @@ cdef object stratified_covariance(NullModel null, Region region, loadings, list 
     covariances, posterior, shares = [], [], []
     for samples in strata:
         weights = null.weights[samples] / null.weights[samples].sum()
-        covariances.append(gram(adjusted.take(samples, 1) * np.sqrt(weights)))
+        covariances.append(weighted_gram(adjusted.take(samples, 1), weights))
         posterior.append(product(posterior_variances.take(samples, 1), weights))
         shares.append(null.weights[samples].sum() / null.weights.sum())
     pooled = sum([share * covariance for share, covariance in zip(shares, covariances)])

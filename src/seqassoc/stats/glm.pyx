@@ -6,11 +6,11 @@ from scipy.special import expit
 from seqassoc.errors import NullModelError
 
 from seqassoc.stats.linalg cimport (
-    gram,
     pivoted_cholesky,
     product,
     solve_transposed,
     triangular_factor,
+    weighted_gram,
 )
 
 cdef int MAX_ITERATIONS = 100
@@ -126,7 +126,7 @@ cdef class Design:
         """Rows B that span the design, with B diag(weights) B' = I and a constant first row."""
         total = weights.sum()
         rest = self.basis[1:] - product(self.basis[1:], weights / total)[:, None]
-        information = gram(rest * np.sqrt(weights))
+        information = weighted_gram(rest, weights)
         factor, pivots = pivoted_cholesky(information, information.diagonal(), 1e-14)
         rest = solve_transposed(factor[:, pivots], rest[pivots])
         return np.vstack([np.full(len(weights), total**-0.5), rest])

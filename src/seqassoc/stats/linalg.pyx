@@ -64,12 +64,14 @@ cdef object gram(a):
 
 cdef object weighted_gram(a, weights):
     """a @ diag(weights) @ a.T, scaling a few columns at a time while they are in cache."""
-    cdef const double[:, ::1] rows = a
+    cdef const double[:, ::1] rows = np.ascontiguousarray(a)
     cdef const double[::1] roots = np.sqrt(weights)
     cdef int size = rows.shape[0], width = 256, count
     if roots.shape[0] != rows.shape[1]:
         raise ValueError("the matrices do not conform")
     result = np.zeros((size, size))
+    if size == 0:
+        return result
     cdef double[:, ::1] out = result, block = np.empty((size, width))
     cdef double one = 1
     cdef Py_ssize_t step, first, i, j
