@@ -11,7 +11,7 @@ from seqassoc.errors import UntestableError
 from libc.stdint cimport int32_t, int64_t
 
 from seqassoc cimport cython_api as kernels
-from seqassoc.stats.linalg cimport product, weighted_gram
+from seqassoc.stats.linalg cimport gram, product
 from seqassoc.stats.sparse_rows cimport sparse_rows
 
 # The eigenproblem is up to twice as wide as F, which at this limit means minutes and gigabytes.
@@ -50,7 +50,7 @@ cdef class Similarity:
         result.diagonal = d + gamma * d * d
         result.counts, result.centred = self.counts, self.centred
         if self.features is None:
-            result.core = weighted_gram(core, self.counts)
+            result.core = gram(core * np.sqrt(self.counts))
             result.core *= -gamma
             result.core += core * ((0.5 + gamma * d) + (0.5 + gamma * d)[:, None])
             result.core -= result.core[0].copy()
