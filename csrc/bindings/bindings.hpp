@@ -14,6 +14,7 @@ namespace py = pybind11;
 using Doubles = py::array_t<double, py::array::c_style | py::array::forcecast>;
 
 void bind_c_api(py::module_& module);
+void bind_calibration(py::module_& module);
 void bind_distance(py::module_& module);
 void bind_posterior(py::module_& module);
 void bind_quadform(py::module_& module);

@@ -20,6 +20,7 @@ PYBIND11_MODULE(_core, module) {
   });
 
   bindings::bind_c_api(module);
+  bindings::bind_calibration(module);
   bindings::bind_distance(module);
   bindings::bind_posterior(module);
   bindings::bind_quadform(module);

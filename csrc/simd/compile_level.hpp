@@ -31,12 +31,13 @@ namespace {
 
 #include "simd/math.hpp"
 
+#include "calibration/calibration_lanes.hpp"
 #include "distance/distance_lanes.hpp"
 #include "posterior/posterior_lanes.hpp"
 #include "quadform/quadform_lanes.hpp"
 }  // namespace
 
-extern const SimdLevel level{SEQASSOC_STRING(SEQASSOC_LEVEL), distance_loops, posterior_loops,
+extern const SimdLevel level{SEQASSOC_STRING(SEQASSOC_LEVEL), calibration_loops, distance_loops, posterior_loops,
                              quadform_loops};
 }  // namespace seqassoc::SEQASSOC_LEVEL
 

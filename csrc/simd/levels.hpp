@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "calibration/loops.hpp"
 #include "distance/loops.hpp"
 #include "posterior/loops.hpp"
 #include "quadform/loops.hpp"
@@ -13,6 +14,7 @@ namespace seqassoc {
 
 struct SimdLevel {
   const char* name;
+  calibration::Loops calibration;
   distance::Loops distance;
   posterior::Loops posterior;
   quadform::Loops quadform;

@@ -16,23 +16,55 @@ if TYPE_CHECKING:
     from seqassoc.likelihoods import GenotypeLikelihoods as GenotypeLikelihoods
     from seqassoc.scanning.run import scan as scan
     from seqassoc.stats.ggrf import GGRF as GGRF
+    from seqassoc.stats.ggrf import GGRFO as GGRFO
+    from seqassoc.stats.burden import Burden as Burden
+    from seqassoc.stats.burden import WeightedSum as WeightedSum
+    from seqassoc.stats.burden import Collapsing as Collapsing
+    from seqassoc.stats.burden import CMC as CMC
+    from seqassoc.stats.burden import LCT as LCT
+    from seqassoc.stats.joint import JointScore as JointScore
+    from seqassoc.stats.joint import GeneralizedT2 as GeneralizedT2
+    from seqassoc.stats.joint import QT as QT
+    from seqassoc.stats.joint import MPCA as MPCA
+    from seqassoc.stats.joint import DT as DT
+    from seqassoc.stats.maxima import SingleMarker as SingleMarker
+    from seqassoc.stats.maxima import VariableThreshold as VariableThreshold
+    from seqassoc.stats.skat import SKAT as SKAT
+    from seqassoc.stats.skat import SKATO as SKATO
+    from seqassoc.stats.acat import ACATV as ACATV
+    from seqassoc.stats.acat import ACATO as ACATO
+    from seqassoc.stats.association import combine as combine
     from seqassoc.stats.null_model import NullModel as NullModel
     from seqassoc.stats.result import Result as Result
-    from seqassoc.stats.score_tests import Burden as Burden
-    from seqassoc.stats.score_tests import JointScore as JointScore
     from seqassoc.stats.sfpca import SFPCA as SFPCA
 
 _SUBMODULES = ("compat", "distance", "posterior", "quadform")
 _HOMES = {
-    "Burden": "stats.score_tests",
+    "ACATO": "stats.acat",
+    "ACATV": "stats.acat",
+    "Burden": "stats.burden",
+    "CMC": "stats.burden",
+    "Collapsing": "stats.burden",
+    "DT": "stats.joint",
     "GGRF": "stats.ggrf",
+    "GGRFO": "stats.ggrf",
+    "GeneralizedT2": "stats.joint",
     "GenotypeLikelihoods": "likelihoods",
     "InputError": "errors",
-    "JointScore": "stats.score_tests",
+    "JointScore": "stats.joint",
+    "LCT": "stats.burden",
+    "MPCA": "stats.joint",
     "NullModel": "stats.null_model",
     "NullModelError": "errors",
+    "QT": "stats.joint",
     "Result": "stats.result",
     "SFPCA": "stats.sfpca",
+    "SKAT": "stats.skat",
+    "SKATO": "stats.skat",
+    "SingleMarker": "stats.maxima",
+    "VariableThreshold": "stats.maxima",
+    "WeightedSum": "stats.burden",
+    "combine": "stats.association",
     "scan": "scanning.run",
 }
 

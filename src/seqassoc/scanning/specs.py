@@ -6,16 +6,35 @@ from typing import Any
 
 from seqassoc.errors import InputError
 from seqassoc.io.text import suggestion
+from seqassoc.stats.acat import ACATO, ACATV
 from seqassoc.stats.association import AssociationTest
-from seqassoc.stats.ggrf import GGRF
-from seqassoc.stats.score_tests import Burden, JointScore
+from seqassoc.stats.burden import CMC, LCT, Burden, Collapsing, WeightedSum
+from seqassoc.stats.ggrf import GGRF, GGRFO
+from seqassoc.stats.joint import DT, MPCA, QT, GeneralizedT2, JointScore
+from seqassoc.stats.maxima import SingleMarker, VariableThreshold
 from seqassoc.stats.sfpca import SFPCA
+from seqassoc.stats.skat import SKAT, SKATO
 
 TESTS: dict[str, type[AssociationTest]] = {
     "ggrf": GGRF,
+    "ggrf-o": GGRFO,
     "sfpca": SFPCA,
     "joint": JointScore,
     "burden": Burden,
+    "skat": SKAT,
+    "skato": SKATO,
+    "acatv": ACATV,
+    "acato": ACATO,
+    "wss": WeightedSum,
+    "cast": Collapsing,
+    "cmc": CMC,
+    "vt": VariableThreshold,
+    "t2": GeneralizedT2,
+    "mpca": MPCA,
+    "single": SingleMarker,
+    "lct": LCT,
+    "qt": QT,
+    "dt": DT,
 }
 
 

@@ -11,7 +11,8 @@ from seqassoc.io.sets import VariantSet
 from seqassoc.io.variants import Variant, genotype_matrix
 from seqassoc.likelihoods import GenotypeLikelihoods
 from seqassoc.scanning.traits import Trait
-from seqassoc.stats.association import Analysis, AssociationTest
+from seqassoc.stats.analysis import Analysis
+from seqassoc.stats.association import AssociationTest
 from seqassoc.stats.region import Region
 from seqassoc.stats.result import Result
 from seqassoc.stats.sfpca import SFPCA

@@ -1,17 +1,14 @@
-from seqassoc.stats.null_model cimport NullModel
-from seqassoc.stats.region cimport Region
-from seqassoc.stats.summary cimport ScoreSummary
-
-
-cdef class Analysis:
-    cdef readonly NullModel null
-    cdef readonly Region region
-    cdef dict summaries
-
-    cdef ScoreSummary summary(self, bint observed)
+from seqassoc.stats.analysis cimport Analysis
+from seqassoc.stats.significance cimport Significance
 
 
 cdef class AssociationTest:
-    cdef readonly str tail
+    cdef readonly str model, tail
+    cdef readonly bint calibrate
 
-    cdef dict compute(self, Analysis analysis)
+    cdef Significance compute(self, Analysis analysis)
+    cdef _fill(self, dict fields, Analysis analysis)
+
+
+cdef bint flag(value, str name) except -1
+cdef double share(value, str name, double most) except -1

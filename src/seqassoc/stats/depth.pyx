@@ -1,77 +1,133 @@
-"""The covariance of the score when sequencing depth is related to the trait.
+"""The score's distribution when sequencing depth is related to the trait.
 
-Posterior means vary more in deeply sequenced samples. If depth says nothing about the trait, E'PE
-is the score's covariance given the reads. If it does, as when cases and controls come from
-different studies, the covariance of the posterior means is estimated within strata of depth and
-weighted by each stratum's own residuals. Every step keeps the matrix positive semi-definite.
+If depth says nothing about the trait, the trait can be treated as random given the reads. If it
+does, as when cases and controls come from different studies, it is the reads that must be treated
+as random, given each sample's trait and depth. A variance estimated from the posterior means would
+rest on the few carriers that also make up the score, so it comes from a model of the reads.
 """
 
 import numpy as np
 
-from seqassoc.stats.linalg cimport product, weighted_gram
+from seqassoc.stats.read_model import CLASSES, ReadModel
 
-cdef int STRATA = 4
+from seqassoc.stats.linalg cimport eigendecomposition, gram, product
+
 # The z score from which depth counts as related to the residuals or to their squares.
 cdef double RELATED = 2.5
+# The posterior means' own spread outweighs the model's once it amounts to this many carriers.
+cdef double TRUSTED_CARRIERS = 50
+# The shift of a sum of z scores, in standard deviations, that discovery of sites may cause.
+cdef double TOLERATED_BIAS = 0.1
 
 
-cdef object depth_strata(NullModel null, evidence):
-    """The samples of each stratum, or None if depth is unrelated to the trait."""
+cdef bint depth_is_related(NullModel null, evidence) except -1:
     depth = np.sqrt(evidence)
     if np.ptp(depth) < 1e-6:
-        return None
+        return False
     adjusted = depth - product(null.basis, product(null.basis.T, null.weights * depth))
     variances = null.dispersion * null.weights
     excess, centred = null.residuals**2 - variances, depth - depth.mean()
     in_mean = (null.residuals * adjusted).sum() ** 2 > RELATED**2 * (variances * adjusted**2).sum()
     in_spread = (excess * centred).sum() ** 2 > RELATED**2 * excess.var() * (centred**2).sum()
-    if not (in_mean or in_spread):
-        return None
-    bins = np.minimum((STRATA * (depth - depth.min()) / np.ptp(depth)).astype(int), STRATA - 1)
-    return [samples for b in range(STRATA) if len(samples := np.flatnonzero(bins == b))]
+    return in_mean or in_spread
 
 
-cdef object _stabilise(covariance, total_variance, posterior_variance, correlation):
-    """Sets a stratum's variances to a blend of two estimates of them.
+cdef object _power_sums(const unsigned char[:, ::1] classes, const double[::1] residuals,
+                        const double[::1] centres):
+    result = np.zeros((classes.shape[0], CLASSES, 2, 5))
+    cdef double[:, :, :, ::1] sums = result
+    cdef double* target
+    cdef double x, power
+    cdef Py_ssize_t k, i, j
+    with nogil:
+        for k in range(classes.shape[0]):
+            for i in range(classes.shape[1]):
+                x, power = residuals[i] - centres[k], 1
+                target = &sums[k, classes[k, i], <int>(x < 0), 0]
+                for j in range(5):
+                    target[j] += power
+                    power *= x
+    return result.transpose(3, 2, 0, 1)
 
-    The sample variance of rare posterior means rests on the few carriers that also make up the
-    score. The total variance less the posterior variance does not, but is noisy at low depth. Each
-    gets more weight where it is the better one. Added variance has the cohort's correlation.
-    """
-    direct = covariance.diagonal().copy()
-    indirect = np.maximum(total_variance - posterior_variance, 0)
-    trust = indirect / total_variance
-    target = (1 - trust) * direct + trust * indirect
-    shrink = np.sqrt(np.minimum(target / np.maximum(direct, 1e-300), 1))
-    added = np.sqrt(np.maximum(target - direct, 0))
-    covariance *= np.outer(shrink, shrink)
-    covariance += np.outer(added, added) * correlation
-    return target
+
+cdef class DepthModel:
+    def __cinit__(self, NullModel null not None, Region region not None):
+        self.null, self.region = null, region
+        self.reads = ReadModel(region.likelihoods.values.transpose(1, 2, 0)[region.kept])
+        self.frequencies = region.alt_frequency[region.kept]
+        chances, deviations = self.reads.deviations(self.frequencies, region.codes)
+        second, third, fourth = [(chances * deviations**j).sum(axis=2) for j in (2, 3, 4)]
+        self.cumulants = np.array([second, third, fourth - 3 * second**2])
+
+        self.centres = np.zeros(region.n_variants)
+        self.sums = _power_sums(self.reads.classes, null.residuals, self.centres)
+        counts, totals, squares = self.sums[:3].sum(axis=1)
+        self.variances = (squares * second).sum(axis=1)
+        if not region.estimated_prior:
+            return
+        # A frequency estimated from the same reads takes up the score's regression on the count.
+        alleles = self.reads.deviations(self.frequencies, 0 * region.codes + np.arange(3))[1]
+        shared = (totals * (chances * deviations * alleles).sum(axis=2)).sum(axis=1)
+        information = (counts * (chances * alleles**2).sum(axis=2)).sum(axis=1)
+        self.variances = np.maximum(self.variances - shared**2 / (information + 1e-300), 0)
+        self.centres = (totals * second).sum(axis=1) / ((counts * second).sum(axis=1) + 1e-300)
+        self.sums = _power_sums(self.reads.classes, null.residuals, self.centres)
+
+    cdef object covariance(self, adjusted):
+        """Of the score, given the posterior means with covariates removed.
+
+        Two posterior means covary as their genotypes do, times the share of each genotype's
+        variance that its reads reveal. The genotypes' correlation is estimated from all samples.
+        """
+        second, f, codes = self.cumulants[0], self.frequencies[:, None], self.region.codes
+        prior = np.hstack([(1 - f) ** 2, 2 * f * (1 - f), f**2])
+        whole = (prior * (codes - (prior * codes).sum(axis=1, keepdims=True)) ** 2).sum(axis=1)
+        # Posterior variance over the genotype's deviation, so that products are on the right scale.
+        revealed = np.take_along_axis(
+            second / np.sqrt(whole + 1e-300)[:, None], self.reads.classes, axis=1
+        )
+        seen, expected = gram(adjusted), (self.sums[0].sum(axis=0) * second).sum(axis=1)
+        scales = np.sqrt((seen.diagonal() + TRUSTED_CARRIERS) / (expected + TRUSTED_CARRIERS))
+        # Scaled to the variance that they show, duplicates have a correlation of 1.
+        to_model = np.sqrt(expected / (seen.diagonal() + 1e-300))
+        correlation = _nearest_correlation(
+            seen * to_model * to_model[:, None] / (gram(revealed) + 1e-300)
+        )
+        revealed *= self.null.residuals - self.centres[:, None]
+        result = correlation * gram(revealed)
+        np.fill_diagonal(result, np.maximum(self.variances, result.diagonal()))
+        return result * scales * scales[:, None]
+
+    cdef tuple jumps(self):
+        """Each score as two Poisson variables, one for either sign of residual, and a normal one.
+
+        Returns their shares of the variance and their skewness, both 2 x columns.
+        """
+        second, third, fourth = (self.sums[2:] * self.cumulants[:, None]).sum(axis=3)
+        variances = np.minimum(second, third**2 / np.maximum(fourth, 1e-300)) + 1e-100
+        total = np.maximum(self.variances, second.sum(axis=0)) + 2e-100
+        return variances / total, third / variances**1.5
+
+    cdef object safe_variants(self):
+        """The variants whose scores would keep their means had the sites come from these reads.
+
+        A site that is reported only if a deeply read sample carries it has too many such carriers.
+        The rarest sites are dropped until enough of the rest would have been reported anyway.
+        """
+        counts, totals = (self.sums[:2].sum(axis=1) * self.reads.discovery_chances()).sum(axis=2)
+        expected = np.clip(2 * self.region.maf * counts, 1e-9, 700)
+        bias = np.abs(totals) * 2 * self.region.maf / np.expm1(expected)
+        order = np.argsort(-self.region.maf, kind="stable")
+        shifts = np.cumsum((bias / np.sqrt(self.variances + 1e-300))[order])
+        tolerated = shifts <= TOLERATED_BIAS * np.sqrt(np.arange(1, len(order) + 1))
+        count = np.flatnonzero(tolerated).max(initial=0) + 1
+        return self.region.kept[np.sort(order[:count])]
 
 
-cdef object stratified_covariance(NullModel null, Region region, loadings, list strata):
-    """The covariance of E'r, where `loadings` are those of E on the null model's basis."""
-    adjusted = region.dense - product(loadings, null.basis.T)
-    posterior_variances = region.posterior_variances()
-    covariances, posterior, shares = [], [], []
-    for samples in strata:
-        weights = null.weights[samples] / null.weights[samples].sum()
-        covariances.append(weighted_gram(adjusted.take(samples, 1), weights))
-        posterior.append(product(posterior_variances.take(samples, 1), weights))
-        shares.append(null.weights[samples].sum() / null.weights.sum())
-    pooled = sum([share * covariance for share, covariance in zip(shares, covariances)])
-    spread = np.sqrt(np.maximum(pooled.diagonal(), 1e-300))
-    total, correlation = spread**2 + np.dot(shares, posterior), pooled / spread / spread[:, None]
-    variances = [_stabilise(c, total, v, correlation) for c, v in zip(covariances, posterior)]
-
-    counts = np.array([len(samples) for samples in strata])
-    means = np.array([null.residuals[samples].mean() for samples in strata])
-    # Estimating a frequency from the same reads centres the residuals by what each stratum shows.
-    centres = np.zeros(region.n_variants)
-    if region.estimated_prior:
-        centres = (counts * means) @ variances / np.maximum(counts @ variances, 1e-300)
-    result = np.zeros_like(covariances[0])
-    for samples, mean, covariance in zip(strata, means, covariances):
-        squares = np.outer(mean - centres, mean - centres) + null.residuals[samples].var()
-        result += len(samples) * squares * covariance
-    return result
+cdef object _nearest_correlation(estimate):
+    estimate = estimate.clip(-1, 1)
+    np.fill_diagonal(estimate, 1)
+    values, vectors = eigendecomposition(estimate)
+    result = gram(vectors.T * np.sqrt(np.maximum(values, 0)))
+    spread = np.sqrt(result.diagonal())
+    return result / spread / spread[:, None]

@@ -7,7 +7,7 @@ products go through here too. Fortran reads a row-major matrix as its transpose.
 import numpy as np
 
 from scipy.linalg.cython_blas cimport dgemm, dsyrk, dtrsm
-from scipy.linalg.cython_lapack cimport dgeqrf, dpstrf, dsyevd
+from scipy.linalg.cython_lapack cimport dgeqrf, dpstrf, dstevd, dsyevd, dsytrd
 
 
 cdef class Operand:
@@ -116,6 +116,45 @@ cdef tuple eigendecomposition(symmetric):
     """Eigenvalues in rising order, and the eigenvectors as rows."""
     vectors = np.array(symmetric, order="C")
     return _solve_symmetric(vectors, b"V"), vectors
+
+
+cdef tuple leading_components(symmetric, double explained, double floor):
+    """The fewest eigenvalues above `floor` that make up a share of them, with vectors and shares."""
+    values, vectors = eigendecomposition(symmetric)
+    usable = values[values > floor][::-1]
+    shares = usable / usable.sum()
+    count = min(np.searchsorted(np.cumsum(shares), explained) + 1, len(usable))
+    return usable[:count], vectors[::-1][:count], shares[:count]
+
+
+cdef tuple tridiagonalise(symmetric):
+    """The two diagonals after a rotation that leaves the first axis alone; it needs two rows."""
+    cdef double[:, ::1] matrix = np.array(symmetric, order="C")
+    cdef int size = matrix.shape[0], room = 32 * size, info
+    diagonals = np.zeros((2, size))
+    cdef double[:, ::1] out = diagonals
+    cdef double[::1] reflectors = np.empty(size), work = np.empty(room)
+    with nogil:
+        dsytrd(b"L", &size, &matrix[0, 0], &size, &out[0, 0], &out[1, 0], &reflectors[0], &work[0],
+               &room, &info)
+    return diagonals[0], diagonals[1, :size - 1]
+
+
+cdef tuple tridiagonal_spectrum(diagonal, beside, bint with_vectors):
+    """Eigenvalues in rising order, and if wanted the first entry of each eigenvector."""
+    cdef int size = len(diagonal), side = size if with_vectors else 1, info
+    cdef int reals = 1 + 4 * side + side * side, integers = 3 + 5 * side
+    values, vectors = np.array(diagonal), np.empty((side, side))
+    cdef double[::1] value = values, off = np.append(beside, 0.0), real_work = np.empty(reals)
+    cdef double[:, ::1] vector = vectors
+    cdef int[::1] integer_work = np.empty(integers, np.intc)
+    cdef char* job = b"V" if with_vectors else b"N"
+    with nogil:
+        dstevd(job, &size, &value[0], &off[0], &vector[0, 0], &side, &real_work[0], &reals,
+               &integer_work[0], &integers, &info)
+    if info != 0:
+        raise ArithmeticError("an eigenvalue problem did not converge")
+    return values, vectors[:, 0] if with_vectors else None
 
 
 cdef tuple pivoted_cholesky(symmetric, reference, double tolerance):

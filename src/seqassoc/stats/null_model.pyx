@@ -8,8 +8,9 @@ from seqassoc._arrays import finite_array, one_of
 from seqassoc.errors import NullModelError
 from seqassoc.stats.alignment import align, labels_of
 from seqassoc.stats.glm import FAMILIES, Design, fit
+from seqassoc.stats.misfit import normal_scores, overdispersed_residuals
 
-from seqassoc.stats.linalg cimport product
+from seqassoc.stats.linalg cimport product, solve_transposed, weighted_gram
 from seqassoc.stats.quadrature cimport gauss_rule
 
 # Whole-cohort sums, from which those over non-carriers follow by subtraction. With B the basis,
@@ -57,6 +58,10 @@ cdef class NullModel:
         self.covariate_names, self.dropped_covariates = tuple(design.names), tuple(design.dropped)
         for array in (self.fitted, self.weights, self.residuals):
             array.flags.writeable = False
+        if family != "gaussian":
+            self.step = np.ones(len(y))
+            self.excess = -self.fitted if family == "binomial" else np.zeros(len(y))
+        self.note = ""
         self.family, self.index, self.n_samples = str(family), index, len(y)
 
     cdef object weight_totals(self):
@@ -72,6 +77,48 @@ cdef class NullModel:
             heavy = np.sort(heavy[np.argsort(-weights[heavy])[:16]])
             self.cached_totals = WeightTotals(centre, moments, *rule, heavy)
         return self.cached_totals
+
+    cdef object cumulants(self, samples):
+        """Of the residuals, a row per sample. Every column adds up over independent samples."""
+        second, step = self.weights[samples], self.step[samples]
+        ratio = step * (1 + 2 * self.excess[samples])
+        factors = np.ones_like(second), ratio, (3 * ratio**2 - step**2) / 2, second, step
+        return np.stack(factors, axis=1) * second[:, None]
+
+    cdef object total_cumulants(self):
+        if self.cached_cumulants is None:
+            self.cached_cumulants = self.cumulants(slice(None)).sum(axis=0)
+        return self.cached_cumulants
+
+    cdef NullModel working(self):
+        """This model, or if the trait does not follow its family, one whose residuals do."""
+        cdef NullModel model = self.cached_working
+        if self.needs_no_change or model is not None:
+            return model or self
+        if self.family == "gaussian" and (scores := normal_scores(self.residuals)) is not None:
+            model = self._with_residuals(scores, self.weights, self.basis, "+normal-scores")
+            model.dispersion = model.residual_squares / (self.n_samples - self.rank)
+        elif self.family == "poisson" and (
+            refit := overdispersed_residuals(self.fitted, self.residuals)
+        ) is not None:
+            residuals, excess = refit
+            weights = self.weights / (1 + excess)
+            # A triangular change of basis keeps the first column constant.
+            factor = np.linalg.cholesky(weighted_gram(self.basis.T, weights)).T
+            basis = np.ascontiguousarray(solve_transposed(factor, self.basis.T).T)
+            model = self._with_residuals(residuals, weights, basis, "+negative-binomial")
+            model.step, model.excess = 1 / (1 + excess), excess
+        self.cached_working, self.needs_no_change = model, model is None
+        return model or self
+
+    cdef NullModel _with_residuals(self, residuals, weights, basis, str note):
+        cdef NullModel model = NullModel.__new__(NullModel)
+        model.family, model.n_samples, model.rank = self.family, self.n_samples, self.rank
+        model.fitted, model.weights, model.basis, model.note = self.fitted, weights, basis, note
+        model.residuals = residuals - weights * product(basis, product(basis.T, residuals))
+        model.residual_squares, model.dispersion = np.square(model.residuals).sum(), 1
+        model.needs_no_change = True
+        return model
 
     def __repr__(self):
         return (

@@ -8,6 +8,8 @@ cdef class Region:
     cdef readonly object maf, positions  # of those tested
     cdef readonly double mac
     cdef bint hard_calls
+    cdef object means  # of the columns, which a recoding makes other than 2 maf
+    cdef object terms  # 1 for a column that is a variant's second parameter, else 0
     cdef object modes  # each variant's most common genotype; None if no call is missing
 
     # Rare variants: one sparse row per variant, with NaN for a missing call.
@@ -18,14 +20,18 @@ cdef class Region:
     # What posterior means came from.
     cdef object likelihoods, prior
     cdef bint estimated_prior
+    cdef object codes  # each column's value for 0, 1 and 2 ALT copies
 
     cdef tuple carriers(self)
     cdef tuple called_carriers(self)
-    cdef object posterior_variances(self)
+    cdef object posterior_covariance(self, weights)
+    cdef tuple combination(self, weights)
+    cdef Region derive(self, columns, sources, terms)
     cdef object centred_times(self, matrix)
     cdef object _select(self, alt_frequency, double max_maf)
     cdef object _select_by_tally(self, tallies, double max_maf)
     cdef _read_likelihoods(self, likelihoods, frequencies, double max_maf)
+    cdef _read_columns(self, rows)
     cdef _read_sparse(self, SparseRows alt, double max_maf)
     cdef _read_dense(self, dense, double max_maf)
     cdef _hold_dense(self, dense, flipped)

@@ -95,10 +95,22 @@ cdef SparseRows _compress_if_rare(array):
     return _by_variant(coo_array((array[places].astype(float), places), array.shape))
 
 
+cdef class _Columns:
+    """Marks sparse or dense rows, one per column, that another region has made."""
+
+    cdef object rows
+
+    def __cinit__(self, rows):
+        self.rows = rows
+
+
 cdef class Region:
     """`genotypes` is samples x variants: ALT counts, dosages or `GenotypeLikelihoods`."""
 
     def __cinit__(self, genotypes, positions=None, frequencies=None, double max_maf=0.5):
+        if isinstance(genotypes, _Columns):
+            self._read_columns((<_Columns>genotypes).rows)
+            return
         has_likelihoods = isinstance(genotypes, GenotypeLikelihoods)
         if is_sparse(genotypes):
             genotypes = canonical_sparse(genotypes, "genotypes", ("csc", "csr"))
@@ -132,6 +144,7 @@ cdef class Region:
         # The margin keeps a variant at the cut-off whichever of its alleles is ALT.
         self.kept = np.flatnonzero((maf > LEAST_MAF) & (maf <= max_maf * (1 + 1e-9)))
         self.maf, self.n_variants = maf[self.kept], len(self.kept)
+        self.means, self.terms = 2 * self.maf, np.zeros(self.n_variants, np.intp)
         return alt_frequency[self.kept] > 0.5
 
     cdef object _select_by_tally(self, tallies, double max_maf):
@@ -146,6 +159,14 @@ cdef class Region:
             counts = np.array([called - ones - twos, ones, twos])
             self.modes = np.where(flipped, counts[::-1], counts).argmax(axis=0).astype(float)
         return flipped
+
+    cdef _read_columns(self, rows):
+        if isinstance(rows, SparseRows):
+            self.n_samples = (<SparseRows>rows).columns
+            self._read_sparse(rows, 0.5)
+        else:
+            self.n_samples = rows.shape[1]
+            self._read_dense(np.ascontiguousarray(rows), 0.5)
 
     cdef _read_sparse(self, SparseRows alt, double max_maf):
         flipped = self._select_by_tally(_tally_rows(alt.value, alt.start), max_maf)
@@ -168,19 +189,20 @@ cdef class Region:
         self.mac = self.dense.sum()
         self.likelihoods, self.prior = likelihoods, prior
         self.estimated_prior = frequencies is None or isinstance(frequencies, str)
+        self.codes = np.where(flipped[:, None], [2.0, 1, 0], [0.0, 1, 2])
 
     cdef _hold_dense(self, dense, flipped):
         for k in np.flatnonzero(flipped):
             np.subtract(2, dense[k], out=dense[k])
         if self.modes is not None:
             self.missing = np.isnan(dense)
-            np.copyto(dense, 2 * self.maf[:, None], where=self.missing)
+            np.copyto(dense, self.means[:, None], where=self.missing)
         self.dense = dense
 
     cdef tuple carriers(self):
         """If sparse: the samples with a minor allele or a missing call, and their rows."""
         if self.cached_carriers is None:
-            self.cached_carriers = self.sparse.transposed(2 * self.maf)
+            self.cached_carriers = self.sparse.transposed(self.means)
         return self.cached_carriers
 
     cdef tuple called_carriers(self):
@@ -192,8 +214,41 @@ cdef class Region:
             calls = np.where(self.missing, self.modes[:, None], calls)
         return compress(calls).transposed(self.maf)
 
-    cdef object posterior_variances(self):
-        return self.likelihoods.moments(self.prior)[1].T[self.kept]
+    cdef object posterior_covariance(self, weights):
+        """The weighted sum over samples. Only the two columns of one variant covary."""
+        if np.ptp(self.codes, axis=1).min() == 2:
+            return np.diag(product(self.likelihoods.moments(self.prior)[1].T[self.kept], weights))
+        result = np.diag(product(self.dense * (1 - self.dense), weights))
+        first = np.flatnonzero(np.diff(self.kept) == 0)
+        result[first, first + 1] = result[first + 1, first] = product(
+            self.dense[first + 1] * (1 - self.dense[first]), weights
+        )
+        return result
+
+    cdef tuple combination(self, weights):
+        """Samples, and genotypes @ weights in them. It is 0 in any others."""
+        cdef SparseRows rows
+        used = np.flatnonzero(weights)
+        if self.sparse is None:
+            columns = self.dense if len(used) == len(weights) else self.dense[used]
+            return np.arange(self.n_samples), product(columns.T, weights[used])
+        if len(used) == len(weights):
+            samples, rows = self.carriers()
+        else:
+            samples, rows = self.sparse.take(used).transposed(self.means[used])
+        return samples, rows.times(weights[used][:, None])[:, 0]
+
+    cdef Region derive(self, columns, sources, terms):
+        """A region of other columns, given as rows with means up to 1. Zero ones are dropped.
+
+        Each takes its frequency and position from the tested variant that `sources` names.
+        """
+        cdef Region child = Region.__new__(Region, _Columns(columns))
+        chosen = sources[child.kept]
+        child.alt_frequency, child.terms = self.alt_frequency, terms[child.kept]
+        child.kept, child.maf = self.kept[chosen], self.maf[chosen]
+        child.positions = None if self.positions is None else self.positions[chosen]
+        return child
 
     cdef object centred_times(self, matrix):
         """(genotypes - their means) @ matrix"""

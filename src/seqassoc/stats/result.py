@@ -33,6 +33,24 @@ class BurdenResult(Result):
     se: float = math.nan
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SKATOResult(Result):
+    rho: float = math.nan
+    """The share of the burden in the most significant mixture."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ThresholdResult(Result):
+    threshold: float = math.nan
+    """The minor allele frequency up to which the burden is most significant."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SingleMarkerResult(Result):
+    variant: int | None = None
+    """The most significant column of the genotypes."""
+
+
 class Deferred:
     """An array that is computed when first wanted, or when it is pickled."""
 

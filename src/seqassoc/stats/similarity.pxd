@@ -9,6 +9,8 @@ cdef class Similarity:
 
     cdef object times(self, vector)
     cdef Similarity less_square(self, double gamma)
+    cdef Similarity less_identity(self, double ratio)
+    cdef _drop_constant(self)
     cdef _centre(self)
 
 

@@ -53,8 +53,7 @@ cdef class Similarity:
             result.core = gram(core * np.sqrt(self.counts))
             result.core *= -gamma
             result.core += core * ((0.5 + gamma * d) + (0.5 + gamma * d)[:, None])
-            result.core -= result.core[0].copy()
-            result.core -= result.core[:, :1].copy()
+            result._drop_constant()
             return result
 
         square = product(core, product(self.features.weighted_gram(self.counts), core))
@@ -62,8 +61,24 @@ cdef class Similarity:
         if self.centred:
             result.core = np.block([[result.core, gamma * core], [gamma * core, 0 * core]])
             result.features = _append_scaled(self.features, d - d[0])
-        result.core[0] = result.core[:, 0] = 0
+        result._drop_constant()
         return result
+
+    cdef Similarity less_identity(self, double ratio):
+        """S - ratio I, likewise."""
+        cdef Similarity result = Similarity.__new__(Similarity)
+        result.core, result.features = self.core.copy(), self.features
+        result.diagonal = self.diagonal + ratio
+        result.counts, result.centred = self.counts, self.centred
+        result._drop_constant()
+        return result
+
+    cdef _drop_constant(self):
+        if self.features is None:
+            self.core -= self.core[0].copy()
+            self.core -= self.core[:, :1].copy()
+        else:
+            self.core[0] = self.core[:, 0] = 0
 
 
 cdef SparseRows _append_scaled(SparseRows rows, const double[::1] scales):

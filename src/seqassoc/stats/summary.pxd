@@ -1,3 +1,4 @@
+from seqassoc.stats.depth cimport DepthModel
 from seqassoc.stats.null_model cimport NullModel
 from seqassoc.stats.region cimport Region
 
@@ -8,7 +9,10 @@ cdef class ScoreSummary:
     cdef readonly object score, covariance
     # The covariance's diagonal before covariates are removed; far below it lies rounding error.
     cdef readonly object reference
-    cdef readonly str note  # added to a result's method
+    cdef readonly object loadings  # G'WB, for the null model's basis B
+
+    cdef tuple along(self, directions)
+    cdef object standardisers(self)
 
 
-cdef ScoreSummary summarise(NullModel null, Region region, bint observed)
+cdef ScoreSummary summarise(NullModel null, Region region, bint observed, DepthModel depth)

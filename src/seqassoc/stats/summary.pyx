@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from seqassoc.stats.depth cimport depth_strata, stratified_covariance
+from seqassoc.errors import NO_VARIATION, UntestableError
+
 from seqassoc.stats.linalg cimport gram, product, weighted_gram
 from seqassoc.stats.sparse_rows cimport SparseRows
 
@@ -10,7 +11,20 @@ NO_VARIANCE = 1e-10
 
 
 cdef class ScoreSummary:
-    pass
+    cdef tuple along(self, directions):
+        """The score, covariance and reference of these rows' sums, or all of them if None."""
+        if directions is None:
+            return self.score, self.covariance, self.reference
+        covariance = product(directions, product(self.covariance, directions.T))
+        return product(directions, self.score), covariance, product(directions**2, self.reference)
+
+    cdef object standardisers(self):
+        """What turns each score into a z score; 0 for one that does not vary."""
+        variances = self.covariance.diagonal()
+        varies = variances > NO_VARIANCE * self.reference
+        if not varies.any():
+            raise UntestableError(NO_VARIATION)
+        return np.where(varies, variances, np.inf) ** -0.5
 
 
 cdef tuple _cross_products(NullModel null, Region region):
@@ -29,7 +43,7 @@ cdef tuple _cross_products(NullModel null, Region region):
     return raw, product(region.dense, columns)
 
 
-cdef ScoreSummary summarise(NullModel null, Region region, bint observed):
+cdef ScoreSummary summarise(NullModel null, Region region, bint observed, DepthModel depth):
     """With `observed`, V is the observed information of Xu (2023), which can be indefinite."""
     raw, products = _cross_products(null, region)
     loadings = products[:, 1:]
@@ -39,18 +53,16 @@ cdef ScoreSummary summarise(NullModel null, Region region, bint observed):
         phi *= 1 - null.rank / <double>null.n_samples
 
     cdef ScoreSummary summary = ScoreSummary.__new__(ScoreSummary)
-    summary.score, summary.reference, summary.note = products[:, 0] / phi, raw.diagonal() / phi, ""
-    if region.likelihoods is not None and not observed:
-        strata = depth_strata(null, region.likelihoods.evidence())
-        if strata is not None:
-            summary.covariance = stratified_covariance(null, region, loadings, strata) / phi**2
-            summary.note = "+depth-strata"
-            return summary
+    summary.score, summary.reference = products[:, 0] / phi, raw.diagonal() / phi
+    summary.loadings = loadings
+    if depth is not None:
+        summary.covariance = depth.covariance(region.dense - product(loadings, null.basis.T))
+        summary.covariance /= phi**2
+        return summary
 
     summary.covariance = covariance = (raw - gram(loadings)) / phi
     if region.likelihoods is not None and observed:
-        surprise = null.weights / phi - (null.residuals / phi) ** 2
-        covariance.flat[::len(covariance) + 1] += product(region.posterior_variances(), surprise)
+        covariance += region.posterior_covariance(null.weights / phi - (null.residuals / phi) ** 2)
     if estimates_scale:
         covariance -= 2.0 / null.n_samples * np.outer(summary.score, summary.score)
     return summary

@@ -1,4 +1,3 @@
 cdef tuple mixture_tail(double q, weights, df, str tail)
 cdef tuple chi_square_tail(double statistic, double df, str tail)
-cdef double cauchy_combination(list log_pvalues) except? 1
-cdef dict pvalue_fields(double log_pvalue, str method)
+cdef double cauchy_combination(log_pvalues, weights) except? 1

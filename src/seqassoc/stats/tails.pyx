@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.math cimport M_LN10, M_PI, atan2, exp, log, tan
+from libc.math cimport M_PI, atan2, exp, log, tan
 
 from seqassoc cimport cython_api as kernels
 
@@ -33,23 +33,15 @@ cdef tuple chi_square_tail(double statistic, double df, str tail):
     return mixture_tail(statistic, np.ones(1), np.array([df]), tail)
 
 
-cdef double cauchy_combination(list log_pvalues) except? 1:
-    cdef double smallest = min(log_pvalues), total = 0, log_pvalue
+cdef double cauchy_combination(log_pvalues, weights) except? 1:
+    """The weights are positive, on any scale."""
+    cdef double smallest = min(log_pvalues), scale = sum(weights), total = 0, log_pvalue, weight
     # Here cot(pi p) is 1 / (pi p) to every digit, and p itself may underflow.
-    if smallest < -40:
-        for log_pvalue in log_pvalues:
-            total += exp(smallest - log_pvalue)
-        return smallest - log(total / len(log_pvalues))
-    for log_pvalue in log_pvalues:
+    if smallest < -600:
+        for log_pvalue, weight in zip(log_pvalues, weights):
+            total += weight * exp(smallest - log_pvalue)
+        return smallest - log(total / scale)
+    for log_pvalue, weight in zip(log_pvalues, weights):
         # Uncapped, a p-value near 1 would erase any signal in the others.
-        total += 1 / tan(M_PI * min(exp(log_pvalue), 0.99))
-    return log(atan2(1, total / len(log_pvalues)) / M_PI)
-
-
-cdef dict pvalue_fields(double log_pvalue, str method):
-    return {
-        "pvalue": exp(log_pvalue),
-        "neg_log10_pvalue": abs(log_pvalue) / M_LN10,
-        "pvalue_asymptotic": exp(log_pvalue),
-        "method": method,
-    }
+        total += weight / scale / tan(M_PI * min(exp(log_pvalue), 0.99))
+    return log(atan2(1, total) / M_PI)

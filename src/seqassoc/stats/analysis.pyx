@@ -1,0 +1,106 @@
+"""A region and a trait, with everything that their tests share."""
+
+import numpy as np
+
+from seqassoc.errors import UntestableError
+
+from seqassoc.stats.coding cimport recode, reestimate
+from seqassoc.stats.depth cimport depth_is_related
+from seqassoc.stats.parts cimport Groups, depth_parts, group_parts
+from seqassoc.stats.patterns cimport Patterns, find_patterns
+from seqassoc.stats.summary cimport summarise
+
+# The covariance of this many variants takes 1.2 GB.
+MAX_VARIANTS = 12_000
+
+
+cdef class Analysis:
+    def __cinit__(self, NullModel null not None, Region region not None):
+        if region.n_samples != null.n_samples or null.n_samples == 0:
+            raise ValueError(
+                f"genotypes has {region.n_samples} rows, "
+                f"but the null model has {null.n_samples} samples"
+            )
+        self.null, self.region, self.note, self.cache = null, region, "", {}
+
+    cdef bint depth_matters(self) except -1:
+        if self.region.likelihoods is None:
+            return False
+        if "related" not in self.cache:
+            self.cache["related"] = depth_is_related(self.null, self.region.likelihoods.evidence())
+        return self.cache["related"]
+
+    cdef bint is_normal(self) except -1:
+        """Whether the score has a normal distribution."""
+        return self.null.family == "gaussian" and not self.depth_matters()
+
+    cdef DepthModel depth(self):
+        if self.depth_matters() and "depth" not in self.cache:
+            self.cache["depth"] = DepthModel(self.null, self.region)
+        return self.cache.get("depth")
+
+    cdef ScoreSummary summary(self, bint observed=False):
+        if self.region.n_variants > MAX_VARIANTS:
+            raise UntestableError(f"more than {MAX_VARIANTS} variants")
+        key = "summary", observed
+        if key not in self.cache:
+            depth = None if observed else self.depth()
+            self.cache[key] = summarise(self.null, self.region, observed, depth)
+        return self.cache[key]
+
+    cdef Parts parts(self):
+        if "parts" not in self.cache:
+            self.cache["parts"] = _parts(self)
+        return self.cache["parts"]
+
+    cdef Analysis on(self, Region region):
+        """The same trait on columns that derive from this region's."""
+        if region.n_variants == 0:
+            raise UntestableError("no sample has the genotypes that the test counts")
+        cdef Analysis other = Analysis(self.null, region)
+        other.linear_only, other.cache["related"] = self.linear_only, self.depth_matters()
+        return other
+
+    cdef Analysis recoded(self, str model):
+        if model == "additive":
+            return self
+        if model not in self.cache:
+            self.cache[model] = self.on(recode(self.region, model))
+        return self.cache[model]
+
+    cdef Analysis working(self):
+        """The analysis that the p-value to report comes from; often this one."""
+        cdef NullModel null = self.null.working()
+        if null is self.null and not self.depth_matters():
+            return self
+        if "working" not in self.cache:
+            self.cache["working"] = _working(self, null)
+        return self.cache["working"]
+
+
+cdef Parts _parts(Analysis analysis):
+    cdef ScoreSummary summary = analysis.summary()
+    cdef Region region = analysis.region
+    if analysis.depth_matters():
+        return depth_parts(analysis.depth(), summary.covariance, summary.reference)
+    if region.sparse is None:
+        return group_parts(Groups(analysis.null, None), region.dense.T, summary.covariance)
+    carriers, rows = region.carriers()
+    cdef Patterns patterns = find_patterns(region.n_samples, carriers, rows, np.empty(0, np.intp))
+    return group_parts(Groups(analysis.null, patterns), patterns.genotypes, summary.covariance)
+
+
+cdef Analysis _working(Analysis asked, NullModel null):
+    cdef Region region = asked.region
+    cdef Analysis result = Analysis(null, region)
+    result.note, result.cache["related"] = null.note, asked.depth_matters()
+    if not asked.depth_matters():
+        return result
+    # Under any prior but the data's own, the mean of a posterior mean depends on depth.
+    result = result.on(reestimate(region, region.kept))
+    safe = result.depth().safe_variants()
+    note = null.note
+    if len(safe) < result.region.n_variants:
+        result, note = result.on(reestimate(region, safe)), f"{note}+commonest-{len(safe)}"
+    result.linear_only, result.note = True, note
+    return result

@@ -1,0 +1,6 @@
+from seqassoc.stats.region cimport Region
+
+
+cdef Region recode(Region region, str model)
+cdef Region collapse(Region region, rare, bint alone)
+cdef Region reestimate(Region region, chosen)

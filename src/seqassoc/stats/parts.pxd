@@ -1,0 +1,28 @@
+from seqassoc.stats.depth cimport DepthModel
+from seqassoc.stats.null_model cimport NullModel
+from seqassoc.stats.patterns cimport Patterns
+
+
+cdef class Groups:
+    cdef NullModel null
+    cdef Patterns patterns  # None if each sample is a group
+    cdef object counts
+    cdef object cumulants  # the sums of the null model's
+    cdef object basis  # the weighted means of the null model's
+
+    cdef tuple trials(self, chosen, copies)
+
+
+cdef class Parts:
+    cdef object loadings  # columns x parts
+    cdef object skewness, step
+    cdef object tables
+    # The leading parts stand for these groups, each repeated so many times.
+    cdef object chosen, copies
+
+    cdef tuple tail(self, str reduction, projection, weights, double threshold)
+    cdef _set_laws(self, skewness, step, sizes, chances)
+
+
+cdef Parts group_parts(Groups groups, features, covariance)
+cdef Parts depth_parts(DepthModel depth, covariance, reference)

@@ -1,0 +1,176 @@
+"""The score as a sum of independent parts with known laws, from which it can be drawn.
+
+Samples with the same genotypes enter the score through the sum of their residuals, so each such
+group is a part. What the covariates vary within groups is left to a few normal parts. If there are
+too many groups, those of little leverage are thinned, and each survivor counts several times.
+"""
+
+import numpy as np
+
+from seqassoc import _core
+
+from seqassoc.stats.linalg cimport (
+    eigendecomposition,
+    gram,
+    pivoted_cholesky,
+    product,
+    solve_transposed,
+)
+from seqassoc.stats.null_model cimport SECOND, SECOND_BY_STEP, THIRD
+from seqassoc.stats.sparse_rows cimport SparseRows
+from seqassoc.stats.summary cimport NO_VARIANCE
+
+SEED = 1
+# Up to this size, a group's number of cases has its exact distribution.
+cdef int EXACT_TRIALS = 32
+# Thinning leaves this many groups, and two for each column.
+cdef int SPARE_GROUPS = 128
+# Leverage is estimated in this many random directions.
+cdef int DIRECTIONS = 8
+
+
+cdef class Groups:
+    def __cinit__(self, NullModel null not None, Patterns patterns):
+        self.null, self.patterns = null, patterns
+        if patterns is None:
+            self.counts, self.basis = np.ones(null.n_samples), null.basis
+            self.cumulants = null.cumulants(slice(None))
+            return
+        listed = null.cumulants(patterns.samples)
+        self.counts, self.cumulants = patterns.counts, patterns.sums(listed)
+        totals = patterns.sums(null.basis.take(patterns.samples, 0) * listed[:, SECOND, None])
+        if patterns.has_rest:
+            self.cumulants[0] = null.total_cumulants() - self.cumulants.sum(axis=0)
+            # The basis is orthonormal, and its first column is constant.
+            totals[0] = -totals.sum(axis=0)
+            totals[0, 0] += 1 / null.basis[0, 0]
+            self.cumulants[0, SECOND] = max(self.cumulants[0, SECOND], 1e-9)
+        self.basis = totals / self.cumulants[:, SECOND, None]
+
+    cdef tuple trials(self, chosen, copies):
+        """How many members each chosen group lists, and their chances of being a case."""
+        if self.patterns is None or self.null.family != "binomial":
+            return np.zeros(len(chosen), np.intp), np.empty(0)
+        listed = np.zeros(len(self.counts), bool)
+        listed[chosen] = (self.counts[chosen] <= EXACT_TRIALS) & (copies == 1)
+        listed[0] &= not self.patterns.has_rest
+        members = np.flatnonzero(listed[self.patterns.pattern_of])
+        members = members[np.argsort(self.patterns.pattern_of[members], kind="stable")]
+        sizes = (self.counts * listed)[chosen].astype(np.intp)
+        return sizes, self.null.fitted[self.patterns.samples[members]]
+
+
+cdef class Parts:
+    cdef tuple tail(self, str reduction, projection, weights, double threshold):
+        """log P(statistic >= threshold), and the method; csrc/calibration lists the reductions."""
+        return _core.sampled_tail(self.tables, reduction, projection, weights, threshold, SEED)
+
+    cdef _set_laws(self, skewness, step, sizes, chances):
+        """Any parts beyond those given are normal."""
+        normal = np.zeros(self.loadings.shape[1] - len(step), np.intp)
+        self.skewness = np.concatenate([skewness, normal])
+        self.step = np.concatenate([step, normal])
+        start = np.cumsum(np.concatenate([[0], sizes, normal]))
+        self.tables = _core.law_tables(self.skewness, self.step, start, chances)
+
+
+cdef object _times(features, matrix):
+    if isinstance(features, SparseRows):
+        return (<SparseRows>features).times(matrix)
+    return product(features, matrix)
+
+
+cdef object _rows(features, chosen):
+    if isinstance(features, SparseRows):
+        return (<SparseRows>features).take(chosen).to_dense()
+    return features[chosen]
+
+
+cdef Parts group_parts(Groups groups, features, covariance):
+    """`features` is groups x columns, sparse or dense, and `covariance` that of their scores.
+
+    The covariance may be None if the features are sparse, or no fewer than the groups.
+    """
+    cdef Parts self = Parts.__new__(Parts)
+    variances = groups.cumulants[:, SECOND]
+    weighted = groups.basis * variances[:, None]
+    if isinstance(features, SparseRows):
+        slopes = (<SparseRows>features).transposed_times(weighted)
+    else:
+        slopes = product(features.T, weighted)
+    cdef Py_ssize_t room = 2 * len(slopes) + SPARE_GROUPS
+    cdef bint thins = len(variances) > 1.5 * room
+    self.chosen, self.copies = np.arange(len(variances)), np.ones(len(variances))
+    if thins:
+        if covariance is None:
+            raw = (<SparseRows>features).weighted_gram(np.ascontiguousarray(variances))
+            covariance = raw - gram(slopes)
+        reference = np.maximum(covariance.diagonal(), 0) + np.square(slopes).sum(axis=1)
+        factor, pivots = pivoted_cholesky(covariance, reference, NO_VARIANCE)
+        self.chosen, self.copies = _thin(groups, features, slopes, factor, pivots, room)
+
+    sums = groups.cumulants[self.chosen] * self.copies[:, None]
+    spread = np.sqrt(sums[:, SECOND])
+    adjusted = _rows(features, self.chosen) - product(groups.basis[self.chosen], slopes.T)
+    loadings = adjusted.T * spread
+    if thins:
+        self.loadings = _restore_covariance(loadings, factor, pivots)
+    else:
+        unit = np.ones(groups.null.rank)
+        within = pivoted_cholesky(np.diag(unit) - product(groups.basis.T, weighted), unit, 1e-8)[0]
+        self.loadings = np.hstack([loadings, product(slopes, within.T)])
+    sizes, chances = groups.trials(self.chosen, self.copies)
+    step = np.abs(sums[:, SECOND_BY_STEP]) / spread**3
+    self._set_laws(sums[:, THIRD] / spread**3, step, sizes, chances)
+    return self
+
+
+cdef tuple _thin(Groups groups, features, slopes, factor, pivots, Py_ssize_t room):
+    """About `room` groups, picked with chances that follow their leverage, and 1 / those chances."""
+    directions = np.zeros((len(slopes), DIRECTIONS))
+    noise = np.random.default_rng(SEED).standard_normal((len(pivots), DIRECTIONS))
+    # Reversing rows and columns turns the transposed solve into a plain one.
+    directions[pivots] = solve_transposed(factor[:, pivots].T[::-1, ::-1], noise[::-1])[::-1]
+    images = _times(features, directions) - product(groups.basis, product(slopes.T, directions))
+    variances = groups.cumulants[:, SECOND]
+    # A carrier who is unlikely to be a case matters most when they are one.
+    masses = np.maximum(variances, groups.counts * variances.sum() / groups.counts.sum())
+    leverage = np.einsum("ij,ij->i", images, images) * masses + 1e-300
+    chances = leverage * room / leverage.sum()
+    for _ in range(4):
+        certain = chances >= 1
+        chances[~certain] *= max(room - certain.sum(), 1) / chances[~certain].sum()
+    copies = np.rint(1 / np.clip(chances, 1 / len(chances), 1))
+    # Groups that point the same way are neighbours in this order, so each way gets its share.
+    order = np.argsort(np.arctan2(images[:, 0], images[:, 1]).astype(np.float32))
+    picks = np.diff(np.floor(np.cumsum(1 / copies[order]) + 0.5), prepend=0)
+    chosen = np.sort(order[picks > 0])
+    return chosen, copies[chosen]
+
+
+cdef object _restore_covariance(loadings, factor, pivots):
+    """The nearest loadings with covariance factor'factor. Normal parts fill what thinning lost."""
+    whitened = solve_transposed(factor[:, pivots], loadings[pivots])
+    values, vectors = eigendecomposition(gram(whitened))
+    floored = np.maximum(values, 0.25)
+    rescaled = product(vectors.T / np.sqrt(floored), product(vectors, whitened))
+    lost = (vectors.T * np.sqrt(1 - values / floored))[:, values < floored]
+    return product(factor.T, np.hstack([rescaled, lost]))
+
+
+cdef Parts depth_parts(DepthModel depth, covariance, reference):
+    """What each score adds to those before it has the score's own kind of law, with fewer events."""
+    cdef Parts self = Parts.__new__(Parts)
+    factor, pivots = pivoted_cholesky(covariance, reference, NO_VARIANCE)
+    shares, skewness = [values[:, pivots] for values in depth.jumps()]
+    novelty = factor[:, pivots].diagonal() ** 2 / covariance.diagonal()[pivots]
+    skewness = skewness / np.sqrt(np.maximum(novelty, 0.25))
+    # A Poisson variable with little of the variance, or with many events, may as well be normal.
+    sign, source = np.nonzero(np.abs(skewness) * shares**1.5 > 0.01)
+    normal = 1 - np.bincount(source, shares[sign, source], len(pivots))
+    self.loadings = np.hstack([
+        factor[source].T * np.sqrt(shares[sign, source]), factor.T * np.sqrt(np.maximum(normal, 0))
+    ])
+    skewness = skewness[sign, source]
+    self._set_laws(skewness, np.abs(skewness), np.zeros(len(source), np.intp), np.empty(0))
+    return self

@@ -1,0 +1,28 @@
+from seqassoc.stats.analysis cimport Analysis
+
+
+cdef class Significance:
+    cdef double statistic, df
+    cdef double log_pvalue  # under the published null distribution
+    cdef str method
+    cdef dict fields  # what else goes into the result
+    cdef Analysis analysis
+    cdef double largest_checked  # the published p-value up to which it is calibrated
+
+    cdef tuple calibrated(self)
+    cdef tuple under_normality(self)
+    cdef tuple under_own_laws(self)
+
+
+cdef class Sampled(Significance):
+    cdef object project  # takes the score, or its loadings, to the terms of the statistic
+    cdef object weights
+    cdef str reduction
+    cdef double threshold
+
+
+cdef Significance sum_of_squares(Analysis analysis, project, double statistic, values, df, str tail)
+cdef Significance whitened_squares(Analysis analysis, directions, str tail)
+cdef Significance linear(Analysis analysis, weights, str tail)
+cdef Significance cauchy(list components, weights)
+cdef dict single_variants(Analysis analysis, columns, str tail)

@@ -1,0 +1,211 @@
+"""A statistic with its published p-value, and the way to a p-value that holds its size."""
+
+import numpy as np
+
+from seqassoc import _core
+from seqassoc.errors import NO_VARIATION, UntestableError
+
+from libc.math cimport NAN, exp, isnan, log
+
+from seqassoc.stats.linalg cimport pivoted_cholesky, product, solve_transposed
+from seqassoc.stats.null_model cimport SECOND, SECOND_BY_STEP, THIRD, NullModel
+from seqassoc.stats.parts cimport Parts
+from seqassoc.stats.summary cimport NO_VARIANCE, ScoreSummary
+from seqassoc.stats.tails cimport cauchy_combination, chi_square_tail, mixture_tail
+
+# From this p-value up, the published one stands unless sampling, with its 10% error, refutes it.
+cdef double UNREMARKABLE = 0.1, REFUTED = 0.2
+
+
+cdef class Significance:
+    def __cinit__(self):
+        self.statistic, self.df, self.fields, self.largest_checked = NAN, NAN, {}, 0.5
+
+    cdef tuple calibrated(self):
+        """The logarithm of the p-value to report, and its method."""
+        if self.analysis.is_normal():
+            return self.under_normality()
+        cdef double published = exp(self.log_pvalue)
+        if published > self.largest_checked:
+            return self.log_pvalue, self.method
+        log_pvalue, method = self.under_own_laws()
+        if published > UNREMARKABLE and abs(log_pvalue - self.log_pvalue) < REFUTED:
+            return self.log_pvalue, self.method
+        return min(log_pvalue, 0), method
+
+    cdef tuple under_normality(self):
+        return self.log_pvalue, self.method
+
+    cdef tuple under_own_laws(self):
+        raise NotImplementedError
+
+
+cdef class Sampled(Significance):
+    cdef tuple under_own_laws(self):
+        cdef Parts parts = self.analysis.parts()
+        # Squares are scaled to the threshold, to stay within single precision.
+        cdef double unit = 1 if self.reduction == "fisher" else self.threshold
+        projection = self.project(parts.loadings) / unit**0.5
+        weights = np.ones((1, len(projection))) if self.weights is None else self.weights
+        return parts.tail(self.reduction, projection, weights, self.threshold / unit)
+
+
+cdef class SumOfSquares(Sampled):
+    """Under normality and a known variance, a sum of chi-square variables times `values`."""
+
+    cdef object values, freedom
+    cdef str tail
+
+    cdef tuple under_normality(self):
+        """The estimated variance is a chi-square variable too, and includes those of the sum."""
+        cdef NullModel null = self.analysis.null
+        cdef double room = null.n_samples - null.rank, share = self.statistic / room
+        values, freedom = self.values - share, self.freedom
+        if room > freedom.sum():
+            values, freedom = np.append(values, -share), np.append(freedom, room - freedom.sum())
+        # If the terms fit the residuals exactly, only rounding error is left of the largest value.
+        if values.max() < 1e-9 * share:
+            return self.log_pvalue, self.method
+        log_pvalue, method = mixture_tail(0, values, freedom, self.tail)
+        return log_pvalue, f"{method}+exact"
+
+
+cdef class Linear(SumOfSquares):
+    cdef object direction  # gives the score a variance of 1
+
+    cdef tuple under_own_laws(self):
+        if self.analysis.depth_matters():
+            coefficients, means, excess = _part_terms(self.analysis, self.direction)
+        else:
+            coefficients, means, excess = _sample_terms(self.analysis, self.direction)
+        cdef double normal = 1 - (coefficients**2 * means * (1 + excess)).sum()
+        cdef double log_pvalue = _core.saddlepoint_tail(
+            coefficients, means, excess, max(normal, 1e-9), self.statistic**0.5
+        )
+        return Sampled.under_own_laws(self) if isnan(log_pvalue) else (log_pvalue, "saddlepoint")
+
+
+cdef tuple _sample_terms(Analysis analysis, direction):
+    """A count for each carrier, and one with the other samples' variance and skewness."""
+    cdef NullModel null = analysis.null
+    samples, values = analysis.region.combination(direction)
+    slopes = product(analysis.summary().loadings.T, direction)
+    values = values - product(null.basis.take(samples, 0), slopes)
+    terms = values * null.step[samples], null.fitted[samples], null.excess[samples]
+    total = null.total_cumulants()
+    if len(samples) == null.n_samples:
+        return terms
+    weights = null.weights[samples]
+    steps = weights * null.step[samples]
+    cdef double variance = total[SECOND] - weights.sum()
+    if variance < 1e-9 * total[SECOND]:
+        return terms
+    cdef double step = (total[SECOND_BY_STEP] - steps.sum()) / variance
+    cdef double ratio = (total[THIRD] - steps @ (1 + 2 * terms[2])) / (variance * step)
+    cdef double excess = max((ratio - 1) / 2, 1e-9 - 1)
+    rest = -step * (weights @ values) / variance, variance / step**2 / (1 + excess), excess
+    return tuple([np.append(listed, last) for listed, last in zip(terms, rest)])
+
+
+cdef tuple _part_terms(Analysis analysis, direction):
+    cdef Parts parts = analysis.parts()
+    poisson = parts.step > 0
+    coefficients = (product(parts.loadings.T, direction) * parts.skewness)[poisson]
+    return coefficients, parts.step[poisson] ** -2, np.zeros(len(coefficients))
+
+
+cdef class Cauchy(Significance):
+    cdef list components
+    cdef object weights
+
+    cdef tuple calibrated(self):
+        cdef Significance component
+        return _combine([component.calibrated() for component in self.components], self.weights)
+
+
+cdef tuple _combine(list tails, weights):
+    """The method is that of the component which counts most."""
+    cdef Py_ssize_t best = np.argmin([tail[0] - log(w) for tail, w in zip(tails, weights)])
+    method = tails[best][1].removesuffix("+cauchy")
+    return cauchy_combination([tail[0] for tail in tails], weights), f"{method}+cauchy"
+
+
+cdef Significance cauchy(list components, weights):
+    """Equal weights if they are None. The statistic is the weighted mean of cot(pi p)."""
+    if not components:
+        raise UntestableError(NO_VARIATION)
+    cdef Cauchy self = Cauchy()
+    cdef Significance component
+    self.components, self.weights = components, [1] * len(components) if weights is None else weights
+    tails = [(component.log_pvalue, component.method) for component in components]
+    self.log_pvalue, self.method = _combine(tails, self.weights)
+    self.statistic = 1 / np.tan(np.pi * max(exp(self.log_pvalue), 1e-300))
+    return self
+
+
+cdef SumOfSquares _squares(SumOfSquares self, Analysis analysis, project, double statistic, values,
+                           df, str tail):
+    self.analysis, self.project, self.reduction, self.tail = analysis, project, "largest sum", tail
+    self.statistic = self.threshold = statistic
+    if values is None:
+        self.df, self.values, self.freedom = df, np.ones(1), np.array([df], float)
+        self.log_pvalue, self.method = chi_square_tail(statistic, df, tail)
+    else:
+        self.values, self.freedom = values, np.ones(len(values))
+        self.log_pvalue, self.method = mixture_tail(statistic, values, self.freedom, tail)
+    return self
+
+
+cdef Significance sum_of_squares(Analysis analysis, project, double statistic, values, df, str tail):
+    """|project(U)|^2, given its covariance's eigenvalues, or else that `df` of them are 1."""
+    return _squares(SumOfSquares(), analysis, project, statistic, values, df, tail)
+
+
+cdef Significance whitened_squares(Analysis analysis, directions, str tail):
+    """The joint test of the rows of `directions` times the score, or of the score if None."""
+    cdef ScoreSummary summary = analysis.summary()
+    _, covariance, reference = summary.along(directions)
+    factor, pivots = pivoted_cholesky(covariance, reference, NO_VARIANCE)
+    if len(pivots) == 0:
+        raise UntestableError(NO_VARIATION)
+    triangle = factor[:, pivots]
+
+    def project(scores):
+        chosen = scores[pivots] if directions is None else product(directions[pivots], scores)
+        return solve_transposed(triangle, chosen)
+
+    statistic = np.square(project(summary.score)).sum()
+    return sum_of_squares(analysis, project, statistic, None, len(pivots), tail)
+
+
+cdef Significance _standardised(Analysis analysis, direction, double z, str tail):
+    cdef Linear self = Linear()
+    self.direction, self.largest_checked = direction, 0.3
+    return _squares(
+        self, analysis, lambda scores: product(direction[None], scores), z * z, None, 1, tail
+    )
+
+
+cdef Significance linear(Analysis analysis, weights, str tail):
+    """(w'U)^2 / w'Vw. Its fields are the effect of w'g and the standard error."""
+    cdef double unit = weights.max(), score, variance, reference
+    score, variance, reference = [
+        value.item() for value in analysis.summary().along(weights[None] / unit)
+    ]
+    if variance <= NO_VARIANCE * reference:
+        raise UntestableError(NO_VARIATION)
+    cdef double error = variance**-0.5
+    cdef Significance self = _standardised(analysis, weights * error / unit, score * error, tail)
+    self.fields = {"beta": score / variance / unit, "se": error / unit}
+    return self
+
+
+cdef dict single_variants(Analysis analysis, columns, str tail):
+    """The test of each of these columns that varies."""
+    cdef ScoreSummary summary = analysis.summary()
+    scales, found = summary.standardisers(), {}
+    for k in columns[scales[columns] > 0]:
+        direction = np.zeros(len(scales))
+        direction[k] = scales[k]
+        found[k] = _standardised(analysis, direction, summary.score[k] * scales[k], tail)
+    return found
