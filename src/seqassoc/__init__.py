@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from seqassoc.stats.maxima import SingleMarker as SingleMarker
     from seqassoc.stats.maxima import VariableThreshold as VariableThreshold
     from seqassoc.stats.skat import SKAT as SKAT
-    from seqassoc.stats.skat import SKATO as SKATO
+    from seqassoc.stats.skato import SKATO as SKATO
     from seqassoc.stats.acat import ACATV as ACATV
     from seqassoc.stats.acat import ACATO as ACATO
     from seqassoc.stats.association import combine as combine
@@ -60,7 +60,7 @@ _HOMES = {
     "Result": "stats.result",
     "SFPCA": "stats.sfpca",
     "SKAT": "stats.skat",
-    "SKATO": "stats.skat",
+    "SKATO": "stats.skato",
     "SingleMarker": "stats.maxima",
     "VariableThreshold": "stats.maxima",
     "WeightedSum": "stats.burden",

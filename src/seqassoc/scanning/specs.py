@@ -13,7 +13,8 @@ from seqassoc.stats.ggrf import GGRF, GGRFO
 from seqassoc.stats.joint import DT, MPCA, QT, GeneralizedT2, JointScore
 from seqassoc.stats.maxima import SingleMarker, VariableThreshold
 from seqassoc.stats.sfpca import SFPCA
-from seqassoc.stats.skat import SKAT, SKATO
+from seqassoc.stats.skat import SKAT
+from seqassoc.stats.skato import SKATO
 
 TESTS: dict[str, type[AssociationTest]] = {
     "ggrf": GGRF,

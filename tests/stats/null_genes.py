@@ -1,0 +1,144 @@
+"""Studies in which a gene has no effect, drawn so that small p-values are common, with weights.
+
+Weighted counts of rejections estimate a test's size without bias, and owe nothing to the test's own
+null distribution. Traits have two strong covariates, one of which also shifts allele frequencies.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, sparse, special, stats
+
+import seqassoc as sa
+from seqassoc.likelihoods import DEFAULT_ERROR
+from tests.stats.tilting import Landing, burden_weights, land, subsample
+
+POPULATION, FEWEST_CASES = 30_000, 20
+# A site counts as discovered if the likelihood ratio against a frequency of 0 has p < 0.001.
+DISCOVERY = 10.83
+
+
+@dataclass(frozen=True)
+class Design:
+    trait: float | str  # the share of cases, "log-normal" or "overdispersed"
+    samples: int
+    gene: str  # "singletons" or "linkage"
+    depths: tuple[float, float] | None = None  # in cases and in controls
+    discovered: bool = False
+
+
+class People:
+    """A population that each study is sampled from, or with depths, the one cohort of all studies."""
+
+    def __init__(self, rng, design):
+        self.design, size = design, design.samples if design.depths else POPULATION
+        self.x = np.column_stack([rng.normal(size=size), rng.integers(0, 2, size)])
+        tails, self.shares = rng.random(size), np.ones(size)
+        if not design.depths:
+            # A third of the people stand for the rare ones with very high traits.
+            tails = np.where(rng.random(size) < 1 / 3, 1e-9**tails, tails)
+            self.shares = 1 / (2 + 1 / (tails * np.log(1e9)))
+        self._draw_traits(tails, self.x.sum(axis=1) - 0.5)
+        scores = self.residuals if self.family == "binomial" else -special.ndtri(tails)
+        self.haplotypes = Landing(self.shares * np.exp(0.3 * self.x[:, 0]), scores)
+        if design.depths:
+            self.depths = np.where(self.y, *design.depths)
+            self.errors = Landing(self.depths, scores)
+            self.null = sa.NullModel(self.y, self.x, self.family)
+
+    def _draw_traits(self, tails, predictor):
+        if self.design.trait == "log-normal":
+            self.family, self.residuals = "gaussian", -special.ndtri(tails)
+            self.y, self.variances = predictor + np.exp(self.residuals), np.ones(len(tails))
+        elif self.design.trait == "overdispersed":
+            means = np.exp(0.5 + predictor / 2)
+            self.family, self.y = "poisson", stats.nbinom.isf(tails, 2, 2 / (2 + means))
+            self.residuals, self.variances = np.array([self.y - means, means]) / (1 + means / 2)
+        else:
+            share = max(self.design.trait, 1.1 * FEWEST_CASES / self.design.samples)
+            shift = optimize.brentq(lambda a: special.expit(a + predictor).mean() - share, -20, 20)
+            means = special.expit(shift + predictor)
+            self.family, self.y = "binomial", (tails < means).astype(float)
+            self.residuals, self.variances = self.y - means, means * (1 - means)
+
+    def studies(self, rng, count):
+        """About `count` of (null model, genotypes or likelihoods, weight), for one random gene."""
+        counts, alleles = _haplotypes(rng, self.design)
+        kinds, variants = alleles.shape
+        landings, effects = [self.haplotypes] * kinds, np.ones(kinds)
+        if self.design.depths:
+            # Wrong reads land like haplotypes. One ALT read raises a posterior mean about so far.
+            odds = counts @ alleles / self.design.samples / DEFAULT_ERROR
+            effects = np.r_[effects, odds / (odds + 2 ** min(self.design.depths))]
+            counts = np.r_[counts, rng.poisson(DEFAULT_ERROR * self.depths.sum(), variants)]
+            landings, alleles = landings + [self.errors] * variants, np.vstack([alleles, np.eye(variants)])
+        draws = int(count * np.clip(6e4 / counts.sum(), 30, 150))
+        landed, weights = land(rng, landings, counts, effects, alleles, draws)
+        guesses = self._rough_statistics(landings, landed, effects[:, None] * alleles, counts)
+        for draw, weight in zip(*subsample(rng, weights, guesses, count), strict=True):
+            people = np.concatenate([each[draw] for each in landed])
+            if self.design.depths:
+                copies = self._copies(people, counts).toarray()
+                calls = np.minimum(copies[:, :kinds] @ alleles[:kinds], 2)
+                yield self.null, self._likelihoods(rng, calls, copies[:, kinds:]), weight
+            elif study := self._sampled_study(rng, people, counts, alleles):
+                yield *study, weight
+
+    def _rough_statistics(self, landings, landed, alleles, counts):
+        sums, variances = [], []
+        for landing, people in zip(landings, landed, strict=True):
+            centre = (self.residuals - landing.scores).mean() * (self.family == "binomial")
+            sums.append((self.residuals[people] - centre).sum(axis=1))
+            variances.append(self.variances[people].sum(axis=1) + 1e-9)
+        scores, spreads = alleles.T @ sums, (alleles**2).T @ variances
+        burdens = burden_weights(counts @ alleles**2 + 1e-9)
+        z = np.abs(burdens @ scores) / np.sqrt((burdens @ alleles.T) ** 2 @ variances)
+        squares = scores**2 / spreads
+        return *z, burdens[1] @ scores**2, squares.sum(axis=0), squares.max(axis=0)
+
+    def _copies(self, samples, counts):
+        parts = np.ones(len(samples)), samples, np.r_[0, np.cumsum(counts)]
+        return sparse.csc_array(parts, (self.design.samples, len(counts)))
+
+    def _sampled_study(self, rng, carriers, counts, alleles):
+        chances = self.shares / self.shares.sum()
+        cohort = np.repeat(np.arange(POPULATION), rng.multinomial(self.design.samples, chances))
+        places = rng.integers(0, len(cohort), len(carriers))
+        cohort[places] = carriers
+        if self.family == "binomial" and self.y[cohort].sum() < FEWEST_CASES:
+            return None
+        calls = self._copies(places, counts) @ sparse.csc_array(alleles)
+        calls.data = np.minimum(calls.data, 2)
+        try:
+            return sa.NullModel(self.y[cohort], self.x[cohort], self.family), calls
+        except sa.NullModelError:
+            return None  # all of a few cases share one value of the binary covariate
+
+    def _likelihoods(self, rng, calls, wrong):
+        # At a Poisson depth, right ALT reads, wrong ones and REF reads are independent.
+        right = calls * (0.5 - DEFAULT_ERROR)
+        alt = wrong.astype(int) + rng.poisson(self.depths[:, None] * right)
+        ref = rng.poisson(self.depths[:, None] * (1 - DEFAULT_ERROR - right))
+        likelihoods = sa.GenotypeLikelihoods.from_read_counts(ref, alt)
+        if not self.design.discovered:
+            return likelihoods
+        f, values = likelihoods.allele_frequencies(), likelihoods.values
+        prior = np.stack([(1 - f) ** 2, 2 * f * (1 - f), f**2], axis=1)
+        ratios = np.einsum("ikg,kg->ik", values, prior) / values[:, :, 0]
+        found = 2 * np.log(ratios).sum(axis=0) > DISCOVERY
+        return sa.GenotypeLikelihoods.from_read_counts(ref[:, found], alt[:, found])
+
+
+def _haplotypes(rng, design):
+    """The number of copies of each kind of haplotype, and which variants it has."""
+    if design.gene == "singletons":
+        possible = np.arange(1, int(0.02 * design.samples) + 1)
+        return rng.choice(possible, 24, p=possible**-1.5 / (possible**-1.5).sum()), np.eye(24)
+    # A genealogy: each kind has its ancestors' variants and its own, and a few have recombined.
+    kinds = 10
+    ancestry = np.eye(kinds)
+    for kind in range(1, kinds):
+        for parent in rng.integers(-2, kind, 1 + (rng.random() < 0.2)):
+            ancestry[kind] = np.maximum(ancestry[kind], ancestry[parent] * (parent >= 0))
+    counts = np.exp(rng.uniform(0, np.log(0.04 * design.samples), kinds)).astype(int)
+    return counts, ancestry[:, rng.permutation(np.r_[np.arange(kinds), rng.integers(0, kinds, 6)])]

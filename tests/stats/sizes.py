@@ -1,0 +1,68 @@
+"""Each test's true size over its nominal one, from weighted null genes."""
+
+import numpy as np
+import pandas as pd
+
+import seqassoc as sa
+from seqassoc.scanning.specs import parse_tests
+from seqassoc.stats.analysis import Analysis
+from seqassoc.stats.region import Region
+from seqassoc.stats.weights import NAMED
+from tests.stats.null_genes import People
+
+LEVELS = np.array([0.05, 1e-3, 1e-4, 2.5e-6])
+DEEP_TESTS = ("ggrf", "ggrf-o", "sfpca", "burden", "skat")
+STUDIES_PER_GENE = 20
+
+
+def _evaluate(name, test, analysis, genotypes, design):
+    """GGRF's published p-value on dosages is slow, and under unequal depths `pvalue` ignores it."""
+    if not (name.startswith("ggrf") and design.depths and len(set(design.depths)) == 2):
+        return test.evaluate(analysis)
+    frequencies = genotypes.allele_frequencies()
+    omega = NAMED["beta"](np.minimum(frequencies, 1 - frequencies))
+    stand_ins = {"ggrf": [sa.Burden(omega)], "ggrf-o": [sa.Burden(omega), sa.SKAT()]}
+    return sa.combine(each.evaluate(analysis) for each in stand_ins.get(name, [sa.SKAT()]))
+
+
+def tally(design, names, seed):
+    """For one random gene: weighted counts of rejections, tests x (calibrated, published) x levels, and
+    of studies that got a p-value."""
+    rng, tests = np.random.default_rng(seed), parse_tests(names)
+    rejected, tested = np.zeros((len(names) + 1, 2, len(LEVELS))), np.zeros(len(names) + 1)
+    for null, genotypes, weight in People(rng, design).studies(rng, STUDIES_PER_GENE):
+        analysis, luck, results = Analysis(null, Region(genotypes)), rng.random(), []
+        for row, name in enumerate([*names, "combined"]):
+            # A study too light to matter at a test's lowest level is usually skipped, else heavier.
+            least = 3 * LEVELS[-1 if name in DEEP_TESTS else -2]
+            if luck * least > weight:
+                continue
+            if name == "combined":
+                result = sa.combine(results)
+            else:
+                result = _evaluate(name, tests[name], analysis, genotypes, design)
+                results.append(result)
+            pvalues = np.array([[result.pvalue], [result.pvalue_asymptotic]])
+            rejected[row] += max(weight, least) * (pvalues <= LEVELS)
+            tested[row] += max(weight, least) * (result.status == "ok")
+    return rejected, tested
+
+
+def size_table(names, tallies):
+    """Ratios with 95% intervals, whose errors come from the spread between genes."""
+    rejected, tested = (np.array(part) for part in zip(*tallies, strict=True))
+    totals = tested.sum(axis=0)[:, None, None] + 1e-300
+    sizes = rejected.sum(axis=0) / totals
+    errors = np.sqrt(np.square(rejected - sizes * tested[:, :, None, None]).sum(axis=0)) / totals
+    spread = np.exp(1.96 * errors[:, 0] / (sizes[:, 0] + 1e-300))
+    ratios = sizes[:, 0] / LEVELS
+    columns = {
+        "ratio": ratios,
+        "low": ratios / spread,
+        "high": ratios * spread,
+        "published": sizes[:, 1] / LEVELS,
+        "tested": np.broadcast_to(totals[:, 0] / totals.max(), ratios.shape),
+    }
+    index = pd.MultiIndex.from_product([[*names, "combined"], LEVELS], names=["test", "alpha"])
+    table = pd.DataFrame({name: values.ravel() for name, values in columns.items()}, index)
+    return table.reset_index().query("alpha > 1e-5 or test in @DEEP_TESTS")

@@ -1,0 +1,98 @@
+"""Importance sampling of where a gene's haplotypes land among people.
+
+The chance of landing on a person is tilted toward high or low residuals, in one of many ways. A
+draw's weight is its true chance over its chance under the whole mixture of ways.
+"""
+
+import numpy as np
+from scipy import special
+
+TILTS = np.concatenate([-np.geomspace(8, 0.02, 16), [0], np.geomspace(0.02, 8, 24)])
+NO_TILT = 16
+# The divergences of tilted from true chances; one of 11 suits a p-value of 2.5e-6.
+DIVERGENCES = np.array([2.0, 5.0, 8.0, 12.0])
+
+
+class Landing:
+    """The chances of landing on each person, under each tilt."""
+
+    def __init__(self, base, scores):
+        chances = base / base.sum()
+        self.scores = scores - chances @ scores
+        tilted = chances * np.exp(np.outer(TILTS, self.scores))
+        totals = tilted.sum(axis=1)
+        self.log_totals = np.log(totals)
+        self.divergences = np.maximum(TILTS * (tilted @ self.scores) / totals - self.log_totals, 0)
+        self.cumulative = np.cumsum(tilted, axis=1) / totals[:, None]
+
+    def draw(self, rng, tilts, count):
+        """`count` people for each tilt."""
+        people = np.empty((len(tilts), count), np.intp)
+        for tilt in np.unique(tilts):
+            rows = tilts == tilt
+            # Sorted points are found far faster, and then put in a random order.
+            found = np.searchsorted(self.cumulative[tilt, :-1], np.sort(rng.random(rows.sum() * count)))
+            people[rows] = rng.permutation(found).reshape(rows.sum(), count)
+        return people
+
+
+def land(rng, landings, counts, effects, alleles, draws):
+    """For each kind of haplotype, draws x copies of people; and each draw's weight.
+
+    `effects` is how far a copy of each kind moves a genotype at the variants that it has.
+    """
+    divergences = counts[:, None] * np.array([landing.divergences for landing in landings])
+    tilts, shares = _directed_tilts(counts, effects, alleles, divergences)
+    # In the other ways, each kind picks its own tilt, which widens all scores at once.
+    spacing = np.gradient(np.sign(TILTS) * np.sqrt(divergences), axis=1).clip(1e-9)
+    widths = np.array([0.3, 0.7, 1.3, 2.5])[:, None, None] * effects[:, None] ** 2 + 1e-4
+    loose = spacing * np.exp(-divergences / widths)
+    loose /= loose.sum(axis=2, keepdims=True)
+    shares = np.r_[0.55 * shares, np.full(len(loose), 0.45 / len(loose))]
+
+    chances = np.concatenate([np.eye(len(TILTS))[tilts], loose]).cumsum(axis=2)[:, :, :-1]
+    ways = rng.choice(len(shares), draws, p=shares)
+    landed, directed, widened = [], 0, 0
+    for kind, (landing, count) in enumerate(zip(landings, counts, strict=True)):
+        picked = (chances[ways, kind] < rng.random((draws, 1))).sum(axis=1)
+        landed.append(landing.draw(rng, picked, count))
+        logs = np.outer(TILTS, landing.scores[landed[-1]].sum(axis=1))
+        logs -= count * landing.log_totals[:, None]
+        directed += logs[tilts[:, kind]]
+        widened += np.log(loose[:, kind] @ np.exp(logs.clip(-300, 300)))
+    ratios = special.logsumexp(np.vstack([directed, widened]), axis=0, b=shares[:, None])
+    return landed, np.exp(-ratios)
+
+
+def burden_weights(mac):
+    return np.array([np.ones_like(mac), (1 - mac / mac.max() / 25) ** 48, mac**-0.5, mac <= np.median(mac)])
+
+
+def _directed_tilts(counts, effects, alleles, divergences):
+    """Tilts along each variant and along several burdens, at each strength, and their shares."""
+    mac = (counts * effects**2) @ alleles + 1e-9
+    directions = np.vstack([burden_weights(mac), np.eye(len(mac))]) @ alleles.T * effects
+    directions /= directions.max(axis=1, keepdims=True)
+    shares = np.r_[0.2, 0.1, 0.1, 0.05, 0.25 / len(mac) + 0.3 * mac / mac.sum()]
+    snapped = np.searchsorted((TILTS[1:] + TILTS[:-1]) / 2, directions[:, None] * TILTS[:, None])
+    totals = divergences[np.arange(len(counts)), snapped].sum(axis=2) * np.sign(TILTS)
+    targets = np.r_[DIVERGENCES, -DIVERGENCES]
+    strengths = np.abs(totals[:, :, None] - targets).argmin(axis=1)
+    tilts = snapped[np.arange(len(directions))[:, None], strengths].reshape(-1, len(counts))
+    shares = np.outer(shares, np.where(targets > 0, 0.75, 0.25) / len(DIVERGENCES)).ravel()
+    return np.vstack([tilts, np.full(len(counts), NO_TILT)]), np.r_[0.8 * shares, 0.2]
+
+
+def subsample(rng, weights, statistics, count):
+    """About `count` draws, spread evenly over the logarithm of their rarity, with new weights.
+
+    Rarity is the smallest of the statistics' tail chances. A poor guess at it adds only noise.
+    """
+    rarity = np.ones(len(weights))
+    for values in statistics:
+        order = np.argsort(-values, kind="stable")
+        rarity[order] = np.minimum(rarity[order], np.cumsum(weights[order]) / len(weights))
+    wanted = weights / (rarity + 2e-6)
+    chances = np.minimum(count * (0.85 * wanted / wanted.sum() + 0.15 / len(weights)), 1)
+    chosen = np.flatnonzero(rng.random(len(weights)) < chances)
+    return chosen, (weights / chances)[chosen] * count / len(weights)
