@@ -48,13 +48,13 @@ Reduction reduction_named(const std::string& name) {
 }
 
 py::tuple sample(const Singles& tables, const std::string& name, const Singles& projection,
-                 const Singles& weights, double threshold, std::uint64_t seed) {
+                 const Singles& weights, const Singles& condition, double threshold, std::uint64_t seed) {
   require(tables.ndim() == 2 && tables.shape(0) > 0 && tables.shape(1) == kCells &&
               projection.ndim() == 2 && projection.shape(1) == tables.shape(0) &&
-              weights.ndim() == 2 && weights.shape(1) == projection.shape(0),
+              weights.ndim() == 2 && weights.shape(1) == projection.shape(0) && projection.shape(0) > 0 && (condition.size() == 0 || condition.size() == tables.shape(0)),
           "the statistic does not fit the tables");
   const Statistic statistic{reduction_named(name), projection.data(), weights.data(),
-                            projection.shape(0), weights.shape(0)};
+                            projection.shape(0), weights.shape(0), condition.size() ? condition.data() : nullptr};
   require(statistic.reduction != Reduction::kForm ||
               (statistic.rows == tables.shape(0) && statistic.sums == 1),
           "a form must be square, with one row of weights");

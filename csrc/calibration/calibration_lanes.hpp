@@ -120,6 +120,11 @@ void evaluate_draws(const Row* latent, const float* tables, Index parts,
   }
   multiply_rows(statistic.projection, statistic.rows, work, parts, work + parts);
   reduce_rows(statistic, work, work + parts, values);
+  if (!statistic.condition) return;
+  multiply_rows(statistic.condition, 1, work, parts, work + parts);
+  for (int i = 0; i < kDraws; ++i) {
+    if (std::abs(work[parts].value[i]) >= 1) values.value[i] = -HUGE_VALF;
+  }
 }
 
 calibration::Cumulants count_cumulants(const calibration::CountTerms& terms, double tilt) {

@@ -30,6 +30,8 @@ struct Statistic {
   const float* projection;
   const float* weights;
   Index rows, sums;
+  // If not null, only draws with |condition'x| < 1 count. The others have the value -infinity.
+  const float* condition;
 };
 
 // Terms c (y - mean), where y is binomial, Poisson or negative binomial and its variance is

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "calibration/laws.hpp"
+#include "common/errors.hpp"
 #include "simd/levels.hpp"
 
 namespace seqassoc::calibration {
@@ -84,16 +85,18 @@ void Population::evaluate(Block& block) {
                   block[parts_ + 1]);
 }
 
-double Population::draw_plainly(double threshold, int enough) {
-  Index hits = 0;
-  while (hits < enough && size() < kPlainBlocks * kDraws) {
+Index Population::draw_plainly(double threshold, int enough) {
+  Index hits = 0, counted = 0;
+  while (hits < enough && counted < kPlainBlocks * kDraws && size() < 4 * kPlainBlocks * kDraws) {
     Block& block = add_block();
     move(origin_, 1, block);
     evaluate(block);
-    for (const float value : block[parts_].value) hits += value >= threshold;
+    for (const float x : block[parts_].value) hits += x >= threshold, counted += x > -HUGE_VALF;
   }
-  std::fill(weights_.begin(), weights_.end(), 1.0 / size());
-  return double(hits) / size();
+  if (counted == 0) throw NotConverged("no draw has the trait's total");
+  counted_share_ = double(counted) / size();
+  for (Index draw = 0; draw < size(); ++draw) weights_[draw] = (value(draw) > -HUGE_VALF) / double(counted);
+  return hits;
 }
 
 void Population::force_extremes(double level, double chance) {
@@ -111,7 +114,7 @@ void Population::force_extremes(double level, double chance) {
       const double excess = -std::log(((first + i) / parts_ + random_.uniform()) / rounds) / edge;
       block[(first + i) % parts_].value[i] = edge + excess;
       weights_[kept + first + i] =
-          std::exp(-(edge * edge + excess * excess) / 2) / (std::sqrt(2 * kPi) * edge * rounds);
+          std::exp(-(edge * edge + excess * excess) / 2) / (std::sqrt(2 * kPi) * edge * rounds * counted_share_);
     }
     evaluate(block);
     int extremes[kDraws] = {};

@@ -21,8 +21,8 @@ class Population {
   Population(const float* tables, Index parts, const Statistic&, std::uint64_t seed);
 
   Index size() const { return weights_.size(); }
-  // Draws until `enough` reach the threshold or the population is full; returns their share.
-  double draw_plainly(double threshold, int enough);
+  // Draws until `enough` reach the threshold or the population is full; returns how many do.
+  Index draw_plainly(double threshold, int enough);
   // Replaces the draws with a variable too extreme to be common at a level of this chance.
   void force_extremes(double level, double chance);
   double mass_from(double value) const;
@@ -49,6 +49,7 @@ class Population {
   const Loops& loops_;
   Random random_;
   float spread_ = 0.6f;
+  double counted_share_ = 1;
   std::vector<Block> blocks_, starts_;
   std::vector<double> weights_;
   Block origin_, proposal_, work_;

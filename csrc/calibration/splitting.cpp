@@ -40,8 +40,9 @@ double extrapolate(const std::vector<Level>& levels, double threshold) {
 SampledTail sampled_tail(const float* tables, Index parts, const Statistic& statistic,
                          double threshold, std::uint64_t seed) {
   Population population(tables, parts, statistic, seed);
-  const double share = population.draw_plainly(threshold, kEnoughHits);
-  if (share * population.size() >= kEnoughHits / 2) return {std::log(share), Route::kPlain};
+  if (population.draw_plainly(threshold, kEnoughHits) >= kEnoughHits / 2) {
+    return {std::log(population.mass_from(threshold)), Route::kPlain};
+  }
 
   std::vector<Level> levels;
   for (double level = -HUGE_VAL, chance = 1;;) {

@@ -11,7 +11,7 @@ from scipy import optimize, sparse, special, stats
 
 import seqassoc as sa
 from seqassoc.likelihoods import DEFAULT_ERROR
-from tests.stats.tilting import Landing, burden_weights, land, subsample
+from tests.stats.tilting import Landing, land, rough_statistics, subsample
 
 POPULATION, FEWEST_CASES = 30_000, 20
 # A site counts as discovered if the likelihood ratio against a frequency of 0 has p < 0.001.
@@ -64,41 +64,51 @@ class People:
     def studies(self, rng, count):
         """About `count` of (null model, genotypes or likelihoods, weight), for one random gene."""
         counts, alleles = _haplotypes(rng, self.design)
-        kinds, variants = alleles.shape
-        landings, effects = [self.haplotypes] * kinds, np.ones(kinds)
         if self.design.depths:
-            # Wrong reads land like haplotypes. One ALT read raises a posterior mean about so far.
-            odds = counts @ alleles / self.design.samples / DEFAULT_ERROR
-            effects = np.r_[effects, odds / (odds + 2 ** min(self.design.depths))]
-            counts = np.r_[counts, rng.poisson(DEFAULT_ERROR * self.depths.sum(), variants)]
-            landings, alleles = landings + [self.errors] * variants, np.vstack([alleles, np.eye(variants)])
-        draws = int(count * np.clip(6e4 / counts.sum(), 30, 150))
-        landed, weights = land(rng, landings, counts, effects, alleles, draws)
-        guesses = self._rough_statistics(landings, landed, effects[:, None] * alleles, counts)
+            yield from self._sequenced_studies(rng, counts, alleles, count)
+            return
+        landings, draws = [self.haplotypes] * len(counts), _draws(count, counts)
+        landed, weights = land(rng, landings, counts, np.ones(len(counts)), alleles, draws)
+        sums, variances = (
+            np.array([values[people].sum(axis=1) for people in landed])
+            for values in (self.residuals, self.variances)
+        )
+        scores = alleles.T @ (sums - (sums @ weights / weights.sum())[:, None])
+        guesses = rough_statistics(scores, alleles.T @ variances, weights)
         for draw, weight in zip(*subsample(rng, weights, guesses, count), strict=True):
             people = np.concatenate([each[draw] for each in landed])
-            if self.design.depths:
-                copies = self._copies(people, counts).toarray()
-                calls = np.minimum(copies[:, :kinds] @ alleles[:kinds], 2)
-                yield self.null, self._likelihoods(rng, calls, copies[:, kinds:]), weight
-            elif study := self._sampled_study(rng, people, counts, alleles):
+            if study := self._sampled_study(rng, people, counts, alleles):
                 yield *study, weight
 
-    def _rough_statistics(self, landings, landed, alleles, counts):
-        sums, variances = [], []
-        for landing, people in zip(landings, landed, strict=True):
-            centre = (self.residuals - landing.scores).mean() * (self.family == "binomial")
-            sums.append((self.residuals[people] - centre).sum(axis=1))
-            variances.append(self.variances[people].sum(axis=1) + 1e-9)
-        scores, spreads = alleles.T @ sums, (alleles**2).T @ variances
-        burdens = burden_weights(counts @ alleles**2 + 1e-9)
-        z = np.abs(burdens @ scores) / np.sqrt((burdens @ alleles.T) ** 2 @ variances)
-        squares = scores**2 / spreads
-        return *z, burdens[1] @ scores**2, squares.sum(axis=0), squares.max(axis=0)
-
-    def _copies(self, samples, counts):
-        parts = np.ones(len(samples)), samples, np.r_[0, np.cumsum(counts)]
-        return sparse.csc_array(parts, (self.design.samples, len(counts)))
+    def _sequenced_studies(self, rng, counts, alleles, count):
+        """At a Poisson depth, right ALT reads, wrong ones and REF reads are independent, so wrong
+        reads can land as haplotypes do."""
+        kinds, variants = alleles.shape
+        odds = counts @ alleles / self.design.samples
+        effects = np.r_[np.ones(kinds), _rough_dosage(odds, 1, min(self.design.depths) - 1)]
+        counts = np.r_[counts, rng.poisson(DEFAULT_ERROR * self.depths.sum(), variants)]
+        landings = [self.haplotypes] * kinds + [self.errors] * variants
+        alleles = np.vstack([alleles, np.eye(variants)])
+        landed, weights = land(rng, landings, counts, effects, alleles, _draws(count, counts))
+        information = np.minimum(self.depths / 5, 1)
+        residuals = self.residuals - information @ self.residuals / information.sum()
+        events, scores = [], np.zeros((variants, len(weights)))
+        for kind, site in zip(*np.nonzero(alleles), strict=True):
+            people, depths = landed[kind], self.depths[landed[kind]]
+            copy = kind < kinds
+            reads = rng.poisson(depths * (0.5 - DEFAULT_ERROR)) if copy else np.ones_like(people)
+            events.append((site, people, reads, copy))
+            dosages = _rough_dosage(odds[site], reads, depths / 2 if copy else depths)
+            scores[site] += (residuals[people] * dosages).sum(axis=1)
+        scores -= (scores @ weights / weights.sum())[:, None]
+        guesses = rough_statistics(scores, (scores**2 @ weights / weights.sum())[:, None], weights)
+        for draw, weight in zip(*subsample(rng, weights, guesses, count), strict=True):
+            alt, calls = np.zeros((2, self.design.samples, variants), int)
+            for site, people, reads, copy in events:
+                np.add.at(alt[:, site], people[draw], reads[draw])
+                np.add.at(calls[:, site], people[draw], copy)
+            shows_ref = 1 - DEFAULT_ERROR - np.minimum(calls, 2) * (0.5 - DEFAULT_ERROR)
+            yield self.null, self._likelihoods(rng.poisson(self.depths[:, None] * shows_ref), alt), weight
 
     def _sampled_study(self, rng, carriers, counts, alleles):
         chances = self.shares / self.shares.sum()
@@ -107,18 +117,15 @@ class People:
         cohort[places] = carriers
         if self.family == "binomial" and self.y[cohort].sum() < FEWEST_CASES:
             return None
-        calls = self._copies(places, counts) @ sparse.csc_array(alleles)
+        parts = np.ones(len(places)), places, np.r_[0, np.cumsum(counts)]
+        calls = sparse.csc_array(parts, (len(cohort), len(counts))) @ sparse.csc_array(alleles)
         calls.data = np.minimum(calls.data, 2)
         try:
             return sa.NullModel(self.y[cohort], self.x[cohort], self.family), calls
         except sa.NullModelError:
             return None  # all of a few cases share one value of the binary covariate
 
-    def _likelihoods(self, rng, calls, wrong):
-        # At a Poisson depth, right ALT reads, wrong ones and REF reads are independent.
-        right = calls * (0.5 - DEFAULT_ERROR)
-        alt = wrong.astype(int) + rng.poisson(self.depths[:, None] * right)
-        ref = rng.poisson(self.depths[:, None] * (1 - DEFAULT_ERROR - right))
+    def _likelihoods(self, ref, alt):
         likelihoods = sa.GenotypeLikelihoods.from_read_counts(ref, alt)
         if not self.design.discovered:
             return likelihoods
@@ -127,6 +134,14 @@ class People:
         ratios = np.einsum("ikg,kg->ik", values, prior) / values[:, :, 0]
         found = 2 * np.log(ratios).sum(axis=0) > DISCOVERY
         return sa.GenotypeLikelihoods.from_read_counts(ref[:, found], alt[:, found])
+
+
+def _draws(count, counts):
+    return int(count * np.clip(1e5 / counts.sum(), 40, 200))
+
+
+def _rough_dosage(odds, alt, ref):
+    return special.expit(np.log(odds) + alt * np.log(0.5 / DEFAULT_ERROR) - ref * np.log(2))
 
 
 def _haplotypes(rng, design):

@@ -64,14 +64,14 @@ def land(rng, landings, counts, effects, alleles, draws):
     return landed, np.exp(-ratios)
 
 
-def burden_weights(mac):
+def _burden_weights(mac):
     return np.array([np.ones_like(mac), (1 - mac / mac.max() / 25) ** 48, mac**-0.5, mac <= np.median(mac)])
 
 
 def _directed_tilts(counts, effects, alleles, divergences):
     """Tilts along each variant and along several burdens, at each strength, and their shares."""
     mac = (counts * effects**2) @ alleles + 1e-9
-    directions = np.vstack([burden_weights(mac), np.eye(len(mac))]) @ alleles.T * effects
+    directions = np.vstack([_burden_weights(mac), np.eye(len(mac))]) @ alleles.T * effects
     directions /= directions.max(axis=1, keepdims=True)
     shares = np.r_[0.2, 0.1, 0.1, 0.05, 0.25 / len(mac) + 0.3 * mac / mac.sum()]
     snapped = np.searchsorted((TILTS[1:] + TILTS[:-1]) / 2, directions[:, None] * TILTS[:, None])
@@ -81,6 +81,15 @@ def _directed_tilts(counts, effects, alleles, divergences):
     tilts = snapped[np.arange(len(directions))[:, None], strengths].reshape(-1, len(counts))
     shares = np.outer(shares, np.where(targets > 0, 0.75, 0.25) / len(DIVERGENCES)).ravel()
     return np.vstack([tilts, np.full(len(counts), NO_TILT)]), np.r_[0.8 * shares, 0.2]
+
+
+def rough_statistics(scores, variances, weights):
+    """Stand-ins for the tests, from variants x draws of scores and their variances."""
+    typical = (variances * weights).sum(axis=1) / weights.sum() + 1e-9
+    burdens = _burden_weights(typical)
+    squares = scores**2 / (variances + 1e-9)
+    z = np.abs(burdens @ scores) / np.sqrt(burdens**2 @ variances + 1e-9)
+    return *z, burdens[1] @ scores**2, squares.sum(axis=0), squares.max(axis=0)
 
 
 def subsample(rng, weights, statistics, count):

@@ -37,7 +37,6 @@ cdef Region _recode_posteriors(Region region, sources, terms, thresholds):
     parents = np.searchsorted(region.kept, child.kept)
     child.codes = codes[parents * len(thresholds) + child.terms]
     child.likelihoods, child.prior = region.likelihoods, region.prior
-    child.estimated_prior = region.estimated_prior
     return child
 
 
@@ -74,7 +73,6 @@ cdef Region reestimate(Region region, chosen):
     frequencies = np.zeros(len(region.alt_frequency))
     frequencies[chosen] = region.likelihoods.allele_frequencies()[chosen]
     cdef Region child = Region(region.likelihoods, None, frequencies)
-    child.estimated_prior = True
     if region.positions is not None:
         child.positions = region.positions[np.searchsorted(region.kept, child.kept)]
     return child

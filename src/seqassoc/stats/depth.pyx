@@ -10,7 +10,7 @@ import numpy as np
 
 from seqassoc.stats.read_model import CLASSES, ReadModel
 
-from seqassoc.stats.linalg cimport eigendecomposition, gram, product
+from seqassoc.stats.linalg cimport eigendecomposition, gram, product, weighted_gram
 
 # The z score from which depth counts as related to the residuals or to their squares.
 cdef double RELATED = 2.5
@@ -32,22 +32,33 @@ cdef bint depth_is_related(NullModel null, evidence) except -1:
     return in_mean or in_spread
 
 
-cdef object _power_sums(const unsigned char[:, ::1] classes, const double[::1] residuals,
-                        const double[::1] centres):
+cdef object _power_sums(const unsigned char[:, ::1] classes, const double[:, ::1] residuals):
     result = np.zeros((classes.shape[0], CLASSES, 2, 5))
     cdef double[:, :, :, ::1] sums = result
     cdef double* target
-    cdef double x, power
+    cdef double power
     cdef Py_ssize_t k, i, j
     with nogil:
         for k in range(classes.shape[0]):
             for i in range(classes.shape[1]):
-                x, power = residuals[i] - centres[k], 1
-                target = &sums[k, classes[k, i], <int>(x < 0), 0]
+                target, power = &sums[k, classes[k, i], <int>(residuals[k, i] < 0), 0], 1
                 for j in range(5):
                     target[j] += power
-                    power *= x
+                    power *= residuals[k, i]
     return result.transpose(3, 2, 0, 1)
+
+
+cdef object _adjust(NullModel null, information):
+    """For each row of weights, the residuals less their weighted regression on the covariates.
+
+    A frequency, or its trend along a covariate, shows in each sample's posterior mean in proportion
+    to that sample's information. So an error in the prior does not move the score.
+    """
+    basis = np.ascontiguousarray(null.basis.T)
+    grams = np.array([weighted_gram(basis, weights) for weights in information])
+    products = product(information * null.residuals, null.basis)
+    slopes = np.linalg.pinv(grams, 1e-12, hermitian=True) @ products[:, :, None]
+    return null.residuals - product(slopes[:, :, 0], basis)
 
 
 cdef class DepthModel:
@@ -58,20 +69,13 @@ cdef class DepthModel:
         chances, deviations = self.reads.deviations(self.frequencies, region.codes)
         second, third, fourth = [(chances * deviations**j).sum(axis=2) for j in (2, 3, 4)]
         self.cumulants = np.array([second, third, fourth - 3 * second**2])
+        self.residuals = _adjust(null, np.take_along_axis(second, self.reads.classes, axis=1))
+        self.sums = _power_sums(self.reads.classes, self.residuals)
+        self.variances = (self.sums[2].sum(axis=0) * second).sum(axis=1)
 
-        self.centres = np.zeros(region.n_variants)
-        self.sums = _power_sums(self.reads.classes, null.residuals, self.centres)
-        counts, totals, squares = self.sums[:3].sum(axis=1)
-        self.variances = (squares * second).sum(axis=1)
-        if not region.estimated_prior:
-            return
-        # A frequency estimated from the same reads takes up the score's regression on the count.
-        alleles = self.reads.deviations(self.frequencies, 0 * region.codes + np.arange(3))[1]
-        shared = (totals * (chances * deviations * alleles).sum(axis=2)).sum(axis=1)
-        information = (counts * (chances * alleles**2).sum(axis=2)).sum(axis=1)
-        self.variances = np.maximum(self.variances - shared**2 / (information + 1e-300), 0)
-        self.centres = (totals * second).sum(axis=1) / ((counts * second).sum(axis=1) + 1e-300)
-        self.sums = _power_sums(self.reads.classes, null.residuals, self.centres)
+    cdef object score(self):
+        dense = self.region.dense
+        return np.einsum("ki,ki->k", self.residuals, dense - dense.mean(axis=1, keepdims=True))
 
     cdef object covariance(self, adjusted):
         """Of the score, given the posterior means with covariates removed.
@@ -93,7 +97,7 @@ cdef class DepthModel:
         correlation = _nearest_correlation(
             seen * to_model * to_model[:, None] / (gram(revealed) + 1e-300)
         )
-        revealed *= self.null.residuals - self.centres[:, None]
+        revealed *= self.residuals
         result = correlation * gram(revealed)
         np.fill_diagonal(result, np.maximum(self.variances, result.diagonal()))
         return result * scales * scales[:, None]

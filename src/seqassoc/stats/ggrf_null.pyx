@@ -43,4 +43,5 @@ cdef class PatternForm(Significance):
         slopes = np.zeros((1, len(form)))
         slopes[0, leading] = -diagonal * line
         cdef double unit = max(np.abs(form).max(), np.abs(slopes).max())
-        return parts.tail("form", form / unit, slopes / unit, (threshold - diagonal @ curve) / unit)
+        threshold -= diagonal @ curve
+        return parts.tail("form", form / unit, slopes / unit, threshold / unit, self.log_pvalue)

@@ -45,8 +45,10 @@ def overdispersed_residuals(means: Floats, residuals: Floats) -> tuple[Floats, F
     if z <= OVERDISPERSED and trimmed is counts:
         return None
     scores = (trimmed - means) / (1 + excess)
-    unexplained = np.square(scores).sum() / (means / (1 + excess)).sum()
-    return scores / np.sqrt(max(unexplained, 1)), excess
+    if trimmed is not counts:
+        # A model that misses the tail may miss some of the variance too.
+        scores /= np.sqrt(max(np.square(scores).sum() / (means / (1 + excess)).sum(), 1))
+    return scores, excess
 
 
 def _fit_excess(counts: Floats, means: Floats) -> Floats:

@@ -17,10 +17,11 @@ cdef class Parts:
     cdef object loadings  # columns x parts
     cdef object skewness, step
     cdef object tables
+    cdef object total  # the loadings of the sum of all residuals, or None
     # The leading parts stand for these groups, each repeated so many times.
     cdef object chosen, copies
 
-    cdef tuple tail(self, str reduction, projection, weights, double threshold)
+    cdef tuple tail(self, str reduction, projection, weights, double threshold, double rough)
     cdef _set_laws(self, skewness, step, sizes, chances)
 
 

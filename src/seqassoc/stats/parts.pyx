@@ -27,6 +27,8 @@ cdef int EXACT_TRIALS = 32
 cdef int SPARE_GROUPS = 128
 # Leverage is estimated in this many random directions.
 cdef int DIRECTIONS = 8
+# In standard deviations. It keeps two draws in five, and a twelfth of the variance.
+cdef double NEAR_TOTAL = 0.5
 
 
 cdef class Groups:
@@ -61,9 +63,21 @@ cdef class Groups:
 
 
 cdef class Parts:
-    cdef tuple tail(self, str reduction, projection, weights, double threshold):
-        """log P(statistic >= threshold), and the method; csrc/calibration lists the reductions."""
-        return _core.sampled_tail(self.tables, reduction, projection, weights, threshold, SEED)
+    cdef tuple tail(self, str reduction, projection, weights, double threshold, double rough):
+        """log P(statistic >= threshold), and the method; csrc/calibration lists the reductions.
+
+        The fit makes the residuals sum to 0. If there are few cases and a `rough` log p is far in
+        the tail, projecting the sum out is not enough, so only draws with a sum near 0 count.
+        """
+        condition = np.zeros(0)
+        if self.total is not None and -rough > max((size := self.total @ self.total) / 30, 4):
+            condition = np.zeros(len(self.step))
+            condition[:len(self.total)] = self.total / (NEAR_TOTAL * size**0.5 + 0.25)
+        # Single precision must not lose the draws that tie with the observed value.
+        threshold -= 1e-5 * abs(threshold)
+        return _core.sampled_tail(
+            self.tables, reduction, projection, weights, condition, threshold, SEED
+        )
 
     cdef _set_laws(self, skewness, step, sizes, chances):
         """Any parts beyond those given are normal."""
@@ -113,7 +127,9 @@ cdef Parts group_parts(Groups groups, features, covariance):
     spread = np.sqrt(sums[:, SECOND])
     adjusted = _rows(features, self.chosen) - product(groups.basis[self.chosen], slopes.T)
     loadings = adjusted.T * spread
+    self.total = spread
     if thins:
+        loadings -= np.outer(product(loadings, spread), spread / (spread @ spread))
         self.loadings = _restore_covariance(loadings, factor, pivots)
     else:
         unit = np.ones(groups.null.rank)

@@ -19,7 +19,6 @@ cdef class Region:
     cdef object dense, missing
     # What posterior means came from.
     cdef object likelihoods, prior
-    cdef bint estimated_prior
     cdef object codes  # each column's value for 0, 1 and 2 ALT copies
 
     cdef tuple carriers(self)

@@ -188,7 +188,6 @@ cdef class Region:
         self._hold_dense(mean[self.kept] if self.n_variants < len(mean) else mean, flipped)
         self.mac = self.dense.sum()
         self.likelihoods, self.prior = likelihoods, prior
-        self.estimated_prior = frequencies is None or isinstance(frequencies, str)
         self.codes = np.where(flipped[:, None], [2.0, 1, 0], [0.0, 1, 2])
 
     cdef _hold_dense(self, dense, flipped):

@@ -47,7 +47,7 @@ cdef class Sampled(Significance):
         cdef double unit = 1 if self.reduction == "fisher" else self.threshold
         projection = self.project(parts.loadings) / unit**0.5
         weights = np.ones((1, len(projection))) if self.weights is None else self.weights
-        return parts.tail(self.reduction, projection, weights, self.threshold / unit)
+        return parts.tail(self.reduction, projection, weights, self.threshold / unit, self.log_pvalue)
 
 
 cdef class SumOfSquares(Sampled):
@@ -82,7 +82,13 @@ cdef class Linear(SumOfSquares):
         cdef double log_pvalue = _core.saddlepoint_tail(
             coefficients, means, excess, max(normal, 1e-9), self.statistic**0.5
         )
-        return Sampled.under_own_laws(self) if isnan(log_pvalue) else (log_pvalue, "saddlepoint")
+        # Far in the tail it matters that the number of cases is fixed, as only sampling allows.
+        cdef bint few_cases = not self.analysis.depth_matters() and (
+            -log_pvalue > max(self.analysis.null.total_cumulants()[SECOND] / 3, 4)
+        )
+        if few_cases or isnan(log_pvalue):
+            return Sampled.under_own_laws(self)
+        return log_pvalue, "saddlepoint"
 
 
 cdef tuple _sample_terms(Analysis analysis, direction):
