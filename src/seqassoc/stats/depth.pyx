@@ -16,8 +16,12 @@ from seqassoc.stats.linalg cimport eigendecomposition, gram, product, weighted_g
 cdef double RELATED = 2.5
 # The posterior means' own spread outweighs the model's once it amounts to this many carriers.
 cdef double TRUSTED_CARRIERS = 50
+# Shrinkage of a trend in frequency, as a number of carriers; it expects slopes of about 0.3.
+cdef double TREND_CARRIERS = 10
+# A binomial count is bounded and the score is not, so the rest of the variance stays normal.
+cdef double BINOMIAL_SHARE = 0.85
 # The shift of a sum of z scores, in standard deviations, that discovery of sites may cause.
-cdef double TOLERATED_BIAS = 0.1
+cdef double TOLERATED_BIAS = 0.2
 
 
 cdef bint depth_is_related(NullModel null, evidence) except -1:
@@ -32,50 +36,73 @@ cdef bint depth_is_related(NullModel null, evidence) except -1:
     return in_mean or in_spread
 
 
-cdef object _power_sums(const unsigned char[:, ::1] classes, const double[:, ::1] residuals):
-    result = np.zeros((classes.shape[0], CLASSES, 2, 5))
-    cdef double[:, :, :, ::1] sums = result
-    cdef double* target
+cdef object _power_sums(const unsigned char[:, ::1] classes, const double[:, ::1] residuals,
+                        const double[:, ::1] weights):
+    result = np.zeros((classes.shape[0], CLASSES, 5))
+    cdef double[:, :, ::1] sums = result
     cdef double power
     cdef Py_ssize_t k, i, j
     with nogil:
         for k in range(classes.shape[0]):
             for i in range(classes.shape[1]):
-                target, power = &sums[k, classes[k, i], <int>(residuals[k, i] < 0), 0], 1
+                power = weights[k, i]
                 for j in range(5):
-                    target[j] += power
+                    sums[k, classes[k, i], j] += power
                     power *= residuals[k, i]
-    return result.transpose(3, 2, 0, 1)
+    return result.transpose(2, 0, 1)
 
 
-cdef object _adjust(NullModel null, information):
-    """For each row of weights, the residuals less their weighted regression on the covariates.
+cdef object _adjust(residuals, design, information, grams):
+    """For each column, the residuals less their regression on the design, weighted by information.
 
     A frequency, or its trend along a covariate, shows in each sample's posterior mean in proportion
     to that sample's information. So an error in the prior does not move the score.
     """
-    basis = np.ascontiguousarray(null.basis.T)
-    grams = np.array([weighted_gram(basis, weights) for weights in information])
-    products = product(information * null.residuals, null.basis)
+    products = product(information * residuals, design.T)
     slopes = np.linalg.pinv(grams, 1e-12, hermitian=True) @ products[:, :, None]
-    return null.residuals - product(slopes[:, :, 0], basis)
+    return residuals - product(slopes[:, :, 0], design)
+
+
+cdef object _frequency_trend(deviations, design, information, grams):
+    """Each sample's allele frequency over the cohort's, as the covariates predict it.
+
+    A column's slopes are shrunk toward those of the whole set, and those toward 0.
+    """
+    products, ridge = product(deviations, design.T), TREND_CARRIERS * np.eye(len(design))
+    shared = np.linalg.solve(grams.sum(axis=0) + ridge, products.sum(axis=0))
+    slopes = np.linalg.solve(grams + ridge, (products + ridge @ shared)[:, :, None])
+    trend = np.exp(product(slopes[:, :, 0], design).clip(-2, 2))
+    scales = (information.sum(axis=1) + 1e-300) / ((trend * information).sum(axis=1) + 1e-300)
+    return trend * scales[:, None]
 
 
 cdef class DepthModel:
     def __cinit__(self, NullModel null not None, Region region not None):
-        self.null, self.region = null, region
+        self.region = region
         self.reads = ReadModel(region.likelihoods.values.transpose(1, 2, 0)[region.kept])
         self.frequencies = region.alt_frequency[region.kept]
         chances, deviations = self.reads.deviations(self.frequencies, region.codes)
         second, third, fourth = [(chances * deviations**j).sum(axis=2) for j in (2, 3, 4)]
         self.cumulants = np.array([second, third, fourth - 3 * second**2])
-        self.residuals = _adjust(null, np.take_along_axis(second, self.reads.classes, axis=1))
-        self.sums = _power_sums(self.reads.classes, self.residuals)
-        self.variances = (self.sums[2].sum(axis=0) * second).sum(axis=1)
+
+        information = self.by_sample(second)
+        design = np.ascontiguousarray(null.basis.T / null.basis[0, 0])
+        grams = np.array([weighted_gram(design, weights) for weights in information])
+        self.residuals = _adjust(null.residuals, design, information, grams)
+        self.trend = _frequency_trend(self.deviations(), design, information, grams)
+        # The variance's derivative in the log frequency is the third cumulant.
+        weights = 1 + (self.trend - 1) * self.by_sample((third / (second + 1e-300)).clip(0, 1))
+        self.sums = _power_sums(self.reads.classes, self.residuals, weights)
+        self.variances = (self.sums[2] * second).sum(axis=1)
+
+    cdef object by_sample(self, by_class):
+        return np.take_along_axis(by_class, self.reads.classes, axis=1)
+
+    cdef object deviations(self):
+        return self.region.dense - self.region.dense.mean(axis=1, keepdims=True)
 
     cdef object score(self):
-        dense = self.region.dense
-        return np.einsum("ki,ki->k", self.residuals, dense - dense.mean(axis=1, keepdims=True))
+        return np.einsum("ki,ki->k", self.residuals, self.deviations())
 
     cdef object covariance(self, adjusted):
         """Of the score, given the posterior means with covariates removed.
@@ -87,10 +114,8 @@ cdef class DepthModel:
         prior = np.hstack([(1 - f) ** 2, 2 * f * (1 - f), f**2])
         whole = (prior * (codes - (prior * codes).sum(axis=1, keepdims=True)) ** 2).sum(axis=1)
         # Posterior variance over the genotype's deviation, so that products are on the right scale.
-        revealed = np.take_along_axis(
-            second / np.sqrt(whole + 1e-300)[:, None], self.reads.classes, axis=1
-        )
-        seen, expected = gram(adjusted), (self.sums[0].sum(axis=0) * second).sum(axis=1)
+        revealed = self.by_sample(second * (whole[:, None] + 1e-300) ** -0.5) * np.sqrt(self.trend)
+        seen, expected = gram(adjusted), (self.sums[0] * second).sum(axis=1)
         scales = np.sqrt((seen.diagonal() + TRUSTED_CARRIERS) / (expected + TRUSTED_CARRIERS))
         # Scaled to the variance that they show, duplicates have a correlation of 1.
         to_model = np.sqrt(expected / (seen.diagonal() + 1e-300))
@@ -99,18 +124,25 @@ cdef class DepthModel:
         )
         revealed *= self.residuals
         result = correlation * gram(revealed)
-        np.fill_diagonal(result, np.maximum(self.variances, result.diagonal()))
+        variances = np.maximum(self.variances, result.diagonal())
+        self.unshared = 1 - result.diagonal() / (variances + 1e-300)
+        np.fill_diagonal(result, variances)
         return result * scales * scales[:, None]
 
-    cdef tuple jumps(self):
-        """Each score as two Poisson variables, one for either sign of residual, and a normal one.
+    cdef tuple laws(self):
+        """Each score as up to two counts and a normal variable, with its first four cumulants.
 
-        Returns their shares of the variance and their skewness, both 2 x columns.
+        Returns the counts' shares of the variance, their skewness and their steps, 2 x columns.
         """
-        second, third, fourth = (self.sums[2:] * self.cumulants[:, None]).sum(axis=3)
-        variances = np.minimum(second, third**2 / np.maximum(fourth, 1e-300)) + 1e-100
-        total = np.maximum(self.variances, second.sum(axis=0)) + 2e-100
-        return variances / total, third / variances**1.5
+        second, third, fourth = self.cumulants
+        variances = self.variances + 1e-100
+        skewness = (self.sums[3] * third).sum(axis=1) / variances**1.5
+        # The frequency was estimated, which fixes the count of alleles and so lightens the tails.
+        fixed = 3 * (self.sums[2] * third).sum(axis=1) ** 2 / (
+            (self.sums[0] * second).sum(axis=1) + 1e-100
+        )
+        free = (self.sums[4] * fourth).sum(axis=1) / variances**2
+        return _match_cumulants(skewness, free - fixed / variances**2, 2 * np.sqrt(np.abs(free)))
 
     cdef object safe_variants(self):
         """The variants whose scores would keep their means had the sites come from these reads.
@@ -118,7 +150,7 @@ cdef class DepthModel:
         A site that is reported only if a deeply read sample carries it has too many such carriers.
         The rarest sites are dropped until enough of the rest would have been reported anyway.
         """
-        counts, totals = (self.sums[:2].sum(axis=1) * self.reads.discovery_chances()).sum(axis=2)
+        counts, totals = (self.sums[:2] * self.reads.discovery_chances()).sum(axis=2)
         expected = np.clip(2 * self.region.maf * counts, 1e-9, 700)
         bias = np.abs(totals) * 2 * self.region.maf / np.expm1(expected)
         order = np.argsort(-self.region.maf, kind="stable")
@@ -135,3 +167,18 @@ cdef object _nearest_correlation(estimate):
     result = gram(vectors.T * np.sqrt(np.maximum(values, 0)))
     spread = np.sqrt(result.diagonal())
     return result / spread / spread[:, None]
+
+
+cdef tuple _match_cumulants(skewness, kurtosis, largest_jump):
+    """Up to a Poisson's kurtosis one binomial count fits. Past it, Poisson jumps go both ways."""
+    lopsided, peaked = skewness / BINOMIAL_SHARE**1.5, kurtosis / BINOMIAL_SHARE**2
+    heavy, signs = peaked > lopsided**2, np.array([[1], [-1]])
+    step = np.sqrt(np.clip(3 * lopsided**2 - 2 * peaked, 1e-12, lopsided**2 + 4))
+    root = np.sqrt(np.abs(kurtosis)) + 1e-50
+    jump = np.minimum(np.maximum(largest_jump, root), root**2 / (np.abs(skewness) + 1e-100))
+    shares = np.maximum((kurtosis / jump**2 + signs * skewness / jump) / 2, 1e-12)
+    return (
+        np.where(heavy, shares, BINOMIAL_SHARE * (signs > 0)),
+        np.where(heavy, signs * jump / np.sqrt(shares), lopsided),
+        np.where(heavy, jump / np.sqrt(shares), step),
+    )

@@ -175,18 +175,26 @@ cdef object _restore_covariance(loadings, factor, pivots):
 
 
 cdef Parts depth_parts(DepthModel depth, covariance, reference):
-    """What each score adds to those before it has the score's own kind of law, with fewer events."""
+    """Each score is what its genotype adds to those before it, and the noise of its own reads.
+
+    Both have the score's kind of law, with their share of its events.
+    """
     cdef Parts self = Parts.__new__(Parts)
-    factor, pivots = pivoted_cholesky(covariance, reference, NO_VARIANCE)
-    shares, skewness = [values[:, pivots] for values in depth.jumps()]
-    novelty = factor[:, pivots].diagonal() ** 2 / covariance.diagonal()[pivots]
-    skewness = skewness / np.sqrt(np.maximum(novelty, 0.25))
-    # A Poisson variable with little of the variance, or with many events, may as well be normal.
-    sign, source = np.nonzero(np.abs(skewness) * shares**1.5 > 0.01)
-    normal = 1 - np.bincount(source, shares[sign, source], len(pivots))
+    variances = covariance.diagonal()
+    noise = np.diag(variances * depth.unshared)
+    factor, pivots = pivoted_cholesky(covariance - noise, reference, NO_VARIANCE)
+    factor = np.vstack([factor, np.sqrt(noise)])
+    columns = np.concatenate([pivots, np.arange(len(noise))])
+    shares, skewness, step = [values[:, columns] for values in depth.laws()]
+    events = factor[np.arange(len(factor)), columns] ** 2 / (variances[columns] + 1e-300)
+    # A count with little of the variance may as well be normal.
+    sign, source = np.nonzero(shares * events > 1e-3)
+    normal = 1 - np.bincount(source, shares[sign, source], len(factor))
     self.loadings = np.hstack([
         factor[source].T * np.sqrt(shares[sign, source]), factor.T * np.sqrt(np.maximum(normal, 0))
     ])
-    skewness = skewness[sign, source]
-    self._set_laws(skewness, np.abs(skewness), np.zeros(len(source), np.intp), np.empty(0))
+    rarer = np.maximum(events[source], 0.1) ** -0.5
+    self._set_laws(
+        skewness[sign, source] * rarer, step[sign, source] * rarer, np.zeros_like(source), np.empty(0)
+    )
     return self

@@ -115,9 +115,11 @@ cdef tuple _sample_terms(Analysis analysis, direction):
 
 cdef tuple _part_terms(Analysis analysis, direction):
     cdef Parts parts = analysis.parts()
-    poisson = parts.step > 0
-    coefficients = (product(parts.loadings.T, direction) * parts.skewness)[poisson]
-    return coefficients, parts.step[poisson] ** -2, np.zeros(len(coefficients))
+    counts = parts.step > 1e-3
+    skewness, step = parts.skewness[counts], parts.step[counts]
+    coefficients = product(parts.loadings.T, direction)[counts] * np.copysign(step, skewness)
+    excess = (np.abs(skewness) / step - 1) / 2
+    return coefficients, 1 / (step**2 * (1 + excess)), excess
 
 
 cdef class Cauchy(Significance):
