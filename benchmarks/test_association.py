@@ -24,7 +24,7 @@ def test_ggrf(measure, rng, size, spectrum, family, who):
     g, trait = rare_calls(rng, spectrum, size(5000), 130), study(rng, size(5000), family)
     null, oracle_null = sa.NullModel(*trait), null_model.fit(*trait)
     calls = {
-        "seqassoc": lambda: sa.GGRF().test(null, g).pvalue,
+        "seqassoc": lambda: sa.GGRF().test(null, g).pvalue_asymptotic,
         "dense oracle": lambda: ggrf.ggrf(oracle_null, g)[1],
     }
     pvalue = measure(f"GGRF, 130 rare variants, {spectrum} spectrum, {family}", calls[who])

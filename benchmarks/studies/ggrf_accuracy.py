@@ -16,9 +16,9 @@ def one_study(rng):
     signal = rng.random() * (np.nan_to_num(g[:, 5:]) > 0.5).any(axis=1)
     null, oracle_null = null_models(rng, family, samples, signal)
     options = rng.choice([1, 2]), rng.choice(["beta", "wss", "uniform"]), rng.choice([False, True])
-    result = sa.GGRF(*options).test(null, g)
+    result = sa.GGRF(*options, calibrate=False).test(null, g)
     expected = ggrf(oracle_null, g, *options)[1] if result.status == "ok" else np.nan
-    error = abs(result.pvalue / expected - 1)
+    error = abs(result.pvalue_asymptotic / expected - 1)
     return {"family": family, "centred": options[2], "error": error, "pvalue": expected}
 
 

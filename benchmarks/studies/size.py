@@ -27,7 +27,11 @@ DESIGNS = [
     ),
 ]
 # T2 and QT are the joint test under other names.
-NAMES = [*(name for name in TESTS if name not in ("t2", "qt")), "ggrf:centered=true", "skat:kernel=ibs"]
+NAMES = [
+    *(name for name in TESTS if name not in ("t2", "qt")),
+    "ggrf:centered=true",
+    "skat:kernel=ibs",
+]
 
 
 def label(design):
@@ -48,7 +52,9 @@ def main(studies, only, tests, seed, out):
     with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
         for number, design in tqdm(chosen, unit="design"):
             seeds = [(seed, number, gene) for gene in range(studies // STUDIES_PER_GENE)]
-            tables[label(design)] = size_table(names, pool.map(partial(tally, design, names), seeds))
+            tables[label(design)] = size_table(
+                names, pool.map(partial(tally, design, names), seeds)
+            )
             table = pd.concat(tables, names=["design", "row"]).droplevel("row").reset_index()
             table.to_csv(out, sep="\t", index=False, float_format="%.3g")
     for alpha, rows in table.groupby("alpha", sort=False):

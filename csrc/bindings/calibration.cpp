@@ -18,7 +18,8 @@ template <typename Array>
 bool all_within(const Array& values, double low, double high) {
   bool within = true;
   const auto* data = values.data();
-  for (Index i = 0, size = values.size(); i < size; ++i) within &= data[i] >= low && data[i] <= high;
+  for (Index i = 0, size = values.size(); i < size; ++i)
+    within &= data[i] >= low && data[i] <= high;
   return within;
 }
 
@@ -34,7 +35,8 @@ Singles law_tables(const Doubles& skewness, const Doubles& step, const Offsets& 
   py::gil_scoped_release released;
   for (Index j = 0; j < parts; ++j) {
     const Index first = start.data()[j], trials = start.data()[j + 1] - first;
-    tabulate({skewness.data()[j], step.data()[j], chances.data() + first, trials}, out + j * kCells);
+    tabulate({skewness.data()[j], step.data()[j], chances.data() + first, trials},
+             out + j * kCells);
   }
   return tables;
 }
@@ -48,13 +50,17 @@ Reduction reduction_named(const std::string& name) {
 }
 
 py::tuple sample(const Singles& tables, const std::string& name, const Singles& projection,
-                 const Singles& weights, const Singles& condition, double threshold, std::uint64_t seed) {
+                 const Singles& weights, const Singles& condition, double threshold,
+                 std::uint64_t seed) {
   require(tables.ndim() == 2 && tables.shape(0) > 0 && tables.shape(1) == kCells &&
               projection.ndim() == 2 && projection.shape(1) == tables.shape(0) &&
-              weights.ndim() == 2 && weights.shape(1) == projection.shape(0) && projection.shape(0) > 0 && (condition.size() == 0 || condition.size() == tables.shape(0)),
+              weights.ndim() == 2 && weights.shape(1) == projection.shape(0) &&
+              projection.shape(0) > 0 &&
+              (condition.size() == 0 || condition.size() == tables.shape(0)),
           "the statistic does not fit the tables");
-  const Statistic statistic{reduction_named(name), projection.data(), weights.data(),
-                            projection.shape(0), weights.shape(0), condition.size() ? condition.data() : nullptr};
+  const Statistic statistic{reduction_named(name), projection.data(),
+                            weights.data(),        projection.shape(0),
+                            weights.shape(0),      condition.size() ? condition.data() : nullptr};
   require(statistic.reduction != Reduction::kForm ||
               (statistic.rows == tables.shape(0) && statistic.sums == 1),
           "a form must be square, with one row of weights");

@@ -66,7 +66,8 @@ void tabulate_masses(const std::vector<double>& masses, double sign, float* tabl
       beyond += masses[k] / total;
       const auto reached = std::upper_bound(filled, tails.rend(), beyond);
       const Index done = filled - tails.rbegin(), count = reached - filled;
-      std::fill_n(table + (direction > 0 ? done : kCells - done - count), count, scale * (k - mean));
+      std::fill_n(table + (direction > 0 ? done : kCells - done - count), count,
+                  scale * (k - mean));
       filled = reached;
     }
   }

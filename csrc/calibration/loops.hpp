@@ -5,7 +5,8 @@
 
 namespace seqassoc::calibration {
 
-// Draws are made this many at a time, whatever the SIMD level, so that all levels see the same ones.
+// Draws are made this many at a time, whatever the SIMD level, so that all levels see the same
+// ones.
 constexpr int kDraws = 64;
 
 // One variable's values in a block of draws.

@@ -95,7 +95,8 @@ Index Population::draw_plainly(double threshold, int enough) {
   }
   if (counted == 0) throw NotConverged("no draw has the trait's total");
   counted_share_ = double(counted) / size();
-  for (Index draw = 0; draw < size(); ++draw) weights_[draw] = (value(draw) > -HUGE_VALF) / double(counted);
+  for (Index draw = 0; draw < size(); ++draw)
+    weights_[draw] = (value(draw) > -HUGE_VALF) / double(counted);
   return hits;
 }
 
@@ -113,8 +114,8 @@ void Population::force_extremes(double level, double chance) {
     for (Index i = 0; i < std::min<Index>(kDraws, rounds * parts_ - first); ++i) {
       const double excess = -std::log(((first + i) / parts_ + random_.uniform()) / rounds) / edge;
       block[(first + i) % parts_].value[i] = edge + excess;
-      weights_[kept + first + i] =
-          std::exp(-(edge * edge + excess * excess) / 2) / (std::sqrt(2 * kPi) * edge * rounds * counted_share_);
+      weights_[kept + first + i] = std::exp(-(edge * edge + excess * excess) / 2) /
+                                   (std::sqrt(2 * kPi) * edge * rounds * counted_share_);
     }
     evaluate(block);
     int extremes[kDraws] = {};

@@ -37,8 +37,8 @@ namespace {
 #include "quadform/quadform_lanes.hpp"
 }  // namespace
 
-extern const SimdLevel level{SEQASSOC_STRING(SEQASSOC_LEVEL), calibration_loops, distance_loops, posterior_loops,
-                             quadform_loops};
+extern const SimdLevel level{SEQASSOC_STRING(SEQASSOC_LEVEL), calibration_loops, distance_loops,
+                             posterior_loops, quadform_loops};
 }  // namespace seqassoc::SEQASSOC_LEVEL
 
 #if defined(SEQASSOC_TARGET) && defined(__clang__)

@@ -15,28 +15,28 @@ if TYPE_CHECKING:
     from seqassoc.errors import NullModelError as NullModelError
     from seqassoc.likelihoods import GenotypeLikelihoods as GenotypeLikelihoods
     from seqassoc.scanning.run import scan as scan
-    from seqassoc.stats.ggrf import GGRF as GGRF
-    from seqassoc.stats.ggrf import GGRFO as GGRFO
-    from seqassoc.stats.burden import Burden as Burden
-    from seqassoc.stats.burden import WeightedSum as WeightedSum
-    from seqassoc.stats.burden import Collapsing as Collapsing
+    from seqassoc.stats.acat import ACATO as ACATO
+    from seqassoc.stats.acat import ACATV as ACATV
+    from seqassoc.stats.association import combine as combine
     from seqassoc.stats.burden import CMC as CMC
     from seqassoc.stats.burden import LCT as LCT
-    from seqassoc.stats.joint import JointScore as JointScore
-    from seqassoc.stats.joint import GeneralizedT2 as GeneralizedT2
-    from seqassoc.stats.joint import QT as QT
-    from seqassoc.stats.joint import MPCA as MPCA
+    from seqassoc.stats.burden import Burden as Burden
+    from seqassoc.stats.burden import Collapsing as Collapsing
+    from seqassoc.stats.burden import WeightedSum as WeightedSum
+    from seqassoc.stats.ggrf import GGRF as GGRF
+    from seqassoc.stats.ggrf import GGRFO as GGRFO
     from seqassoc.stats.joint import DT as DT
+    from seqassoc.stats.joint import MPCA as MPCA
+    from seqassoc.stats.joint import QT as QT
+    from seqassoc.stats.joint import GeneralizedT2 as GeneralizedT2
+    from seqassoc.stats.joint import JointScore as JointScore
     from seqassoc.stats.maxima import SingleMarker as SingleMarker
     from seqassoc.stats.maxima import VariableThreshold as VariableThreshold
-    from seqassoc.stats.skat import SKAT as SKAT
-    from seqassoc.stats.skato import SKATO as SKATO
-    from seqassoc.stats.acat import ACATV as ACATV
-    from seqassoc.stats.acat import ACATO as ACATO
-    from seqassoc.stats.association import combine as combine
     from seqassoc.stats.null_model import NullModel as NullModel
     from seqassoc.stats.result import Result as Result
     from seqassoc.stats.sfpca import SFPCA as SFPCA
+    from seqassoc.stats.skat import SKAT as SKAT
+    from seqassoc.stats.skato import SKATO as SKATO
 
 _SUBMODULES = ("compat", "distance", "posterior", "quadform")
 _HOMES = {

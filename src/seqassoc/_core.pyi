@@ -43,7 +43,14 @@ def davies(
 ) -> tuple[Any, Any, Floats]: ...
 def law_tables(skewness: Floats, step: Floats, start: Any, chances: Floats, /) -> Any: ...
 def sampled_tail(
-    tables: Any, reduction: str, projection: Any, weights: Any, condition: Any, threshold: float, seed: int, /
+    tables: Any,
+    reduction: str,
+    projection: Any,
+    weights: Any,
+    condition: Any,
+    threshold: float,
+    seed: int,
+    /,
 ) -> tuple[float, str]: ...
 def saddlepoint_tail(
     coefficient: Floats, mean: Floats, excess: Floats, normal_variance: float, observed: float, /

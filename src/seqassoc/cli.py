@@ -59,7 +59,9 @@ def main() -> None:
 @click.option(
     "--tests",
     metavar="LIST",
-    help="Tests with their options, as in ggrf:p=2:centered=true,joint:variance=observed. "
+    help="Tests with their options, as in ggrf:p=2:centered=true,skat:model=dominant. "
+    "The names are ggrf, ggrf-o, sfpca, joint, burden, skat, skato, acatv, acato, wss, cast, cmc, "
+    "vt, t2, mpca, single, lct, qt and dt; combined adds one p-value over all of them. "
     "[default: ggrf,sfpca,joint,burden]",
 )
 @click.option("--threads", type=int, metavar="N", help="[default: all cores]")

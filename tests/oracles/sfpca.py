@@ -47,7 +47,3 @@ def hotelling(scores, is_case):
     gap = groups[0].mean(axis=0) - groups[1].mean(axis=0)
     pooled = sum((len(g) - 1) * np.atleast_2d(np.cov(g.T)) for g in groups) / (len(scores) - 2)
     return gap @ np.linalg.solve(pooled * sum(1 / len(g) for g in groups), gap)
-
-
-def cauchy(pvalues):
-    return np.arctan2(1, np.mean(1 / np.tan(np.pi * np.minimum(pvalues, 0.99)))) / np.pi

@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import seqassoc as sa
+from seqassoc.scanning.specs import TESTS as NAMED
+from tests.oracles.comparators import cauchy
 from tests.scanning.files import write_vcf
 
 TESTS = [sa.GGRF(), sa.SFPCA(), sa.JointScore(), sa.Burden()]
@@ -149,3 +151,19 @@ def test_every_set_gets_a_row(study):
 def test_bad_options_are_named(study, changes, message):
     with pytest.raises(sa.InputError, match=message):
         study.scan(**changes)
+
+
+def test_the_combined_row_follows_each_traits_tests_and_cutoffs(study):
+    table = study.scan(trait="height,sick", max_maf="1e-9,0.2,0.5", tests="combined,SKAT-O,burden")
+    assert list(table.test[:8]) == [*["SKAT-O", "burden"] * 3, "combined", "SKAT-O"]
+    for _, rows in table.groupby(["set", "trait"]):
+        assert rows.pvalue.iloc[-1] == pytest.approx(cauchy(rows.pvalue[:-1].dropna()))
+        assert rows.n_variants.iloc[-1] == rows.n_variants.max()
+    with pytest.raises(sa.InputError, match="no test is named"):
+        study.scan(tests="combined")
+
+
+def test_sampled_pvalues_do_not_depend_on_the_threads(study):
+    tables = [study.scan(trait="sick", tests=list(NAMED), threads=count) for count in (1, 3)]
+    assert tables[0].method.str.contains("monte-carlo").any()
+    assert_frame_equal(*tables, check_exact=True)

@@ -28,7 +28,7 @@ class Design:
 
 
 class People:
-    """A population that each study is sampled from, or with depths, the one cohort of all studies."""
+    """A population that studies are sampled from, or with depths, the cohort of them all."""
 
     def __init__(self, rng, design):
         self.design, size = design, design.samples if design.depths else POPULATION
@@ -108,7 +108,11 @@ class People:
                 np.add.at(alt[:, site], people[draw], reads[draw])
                 np.add.at(calls[:, site], people[draw], copy)
             shows_ref = 1 - DEFAULT_ERROR - np.minimum(calls, 2) * (0.5 - DEFAULT_ERROR)
-            yield self.null, self._likelihoods(rng.poisson(self.depths[:, None] * shows_ref), alt), weight
+            yield (
+                self.null,
+                self._likelihoods(rng.poisson(self.depths[:, None] * shows_ref), alt),
+                weight,
+            )
 
     def _sampled_study(self, rng, carriers, counts, alleles):
         chances = self.shares / self.shares.sum()

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 import seqassoc as sa
 from seqassoc.scanning.specs import parse_tests
@@ -26,8 +27,10 @@ def _evaluate(name, test, analysis, genotypes, design):
 
 
 def tally(design, names, seed):
-    """For one random gene: weighted counts of rejections, tests x (calibrated, published) x levels, and
-    of studies that got a p-value."""
+    """For one random gene, weighted counts of rejections and of studies that got a p-value.
+
+    The first is tests x (calibrated, published) x levels.
+    """
     rng, tests = np.random.default_rng(seed), parse_tests(names)
     rejected, tested = np.zeros((len(names) + 1, 2, len(LEVELS))), np.zeros(len(names) + 1)
     for null, genotypes, weight in People(rng, design).studies(rng, STUDIES_PER_GENE):
@@ -49,19 +52,19 @@ def tally(design, names, seed):
 
 
 def size_table(names, tallies):
-    """Ratios with 95% intervals, whose errors come from the spread between genes."""
+    """Ratios with 95% intervals for weighted counts (Fay and Feuer, 1997), a gene being a unit."""
     rejected, tested = (np.array(part) for part in zip(*tallies, strict=True))
-    totals = tested.sum(axis=0)[:, None, None] + 1e-300
-    sizes = rejected.sum(axis=0) / totals
-    errors = np.sqrt(np.square(rejected - sizes * tested[:, :, None, None]).sum(axis=0)) / totals
-    spread = np.exp(1.96 * errors[:, 0] / (sizes[:, 0] + 1e-300))
-    ratios = sizes[:, 0] / LEVELS
+    totals = tested.sum(axis=0)[:, None] + 1e-300
+    counts = rejected[:, :, 0] / totals / LEVELS
+    ratios, heaviest = counts.sum(axis=0) + 1e-9, counts.max(axis=0) + 1e-9
+    variances = np.square(counts - ratios * tested[:, :, None] / totals).sum(axis=0) + 1e-18
+    above, wider = ratios + heaviest, variances + heaviest**2
     columns = {
         "ratio": ratios,
-        "low": ratios / spread,
-        "high": ratios * spread,
-        "published": sizes[:, 1] / LEVELS,
-        "tested": np.broadcast_to(totals[:, 0] / totals.max(), ratios.shape),
+        "low": stats.gamma.ppf(0.025, ratios**2 / variances, scale=variances / ratios),
+        "high": stats.gamma.ppf(0.975, above**2 / wider, scale=wider / above),
+        "published": rejected[:, :, 1].sum(axis=0) / totals / LEVELS,
+        "tested": np.broadcast_to(totals / totals.max(), ratios.shape),
     }
     index = pd.MultiIndex.from_product([[*names, "combined"], LEVELS], names=["test", "alpha"])
     table = pd.DataFrame({name: values.ravel() for name, values in columns.items()}, index)

@@ -9,17 +9,22 @@ import pytest
 from scipy import sparse
 
 import seqassoc as sa
+from seqassoc.scanning.specs import TESTS as NAMED
+from seqassoc.scanning.specs import parse_tests
+from seqassoc.simulate import models
 from tests.stats.studies import FAMILIES, calls, null_models
 
-TESTS = [
-    sa.GGRF(),
-    sa.GGRF(2, centered=True),
-    sa.SFPCA(),
-    sa.SFPCA("discrete"),
-    sa.JointScore(),
-    sa.Burden(),
-]
-every_test = pytest.mark.parametrize("test", TESTS, ids=repr)
+TESTS = parse_tests(
+    [
+        *NAMED,
+        "ggrf:p=2:centered=true",
+        "sfpca:method=discrete",
+        "skat:kernel=ibs",
+        "burden:model=two-parameter",
+        "ggrf:model=dominant",
+    ]
+)
+every_test = pytest.mark.parametrize("test", TESTS.values(), ids=TESTS)
 
 
 @every_test
@@ -62,9 +67,10 @@ def test_an_untestable_set_has_a_reason(rng, test):
 def test_genotypes_that_the_covariates_explain_are_not_tested(rng, test, family, samples):
     g = rng.binomial(1, 0.3, (samples, 1))
     null = sa.NullModel(rng.integers(0, 2, samples), g, family)
+    test = type(test)(0.5) if isinstance(test, sa.Collapsing) else test
     assert "do not vary" in test.test(null, np.ones((samples, 2))).status
     # Centring leaves GGRF a diagonal that differs by genotype, which no covariate removes.
-    if not getattr(test, "centered", False):
+    if not (getattr(test, "centered", False) or isinstance(test, sa.GGRFO)):
         assert "do not vary" in test.test(null, g).status
 
 
@@ -75,15 +81,20 @@ def test_pickles_and_runs_in_threads(rng, test):
     copy = pickle.loads(pickle.dumps(test))
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda g: copy.test(null, g).pvalue, sets))
-    assert results == [test.test(null, g).pvalue for g in sets]
+    np.testing.assert_array_equal(results, [test.test(null, g).pvalue for g in sets])
 
 
 @every_test
-def test_tiny_random_studies_give_a_probability_or_a_reason(rng, test):
-    for _ in range(150):
+@pytest.mark.parametrize("family", FAMILIES)
+def test_tiny_random_studies_give_a_probability_or_a_reason(rng, test, family):
+    for _ in range(50):
         samples = rng.choice([3, 4, 9, 130])
         g = rng.choice([0, 1, 2, np.nan], (samples, rng.integers(1, 5)), p=rng.dirichlet([0.4] * 4))
-        result = test.test(sa.NullModel(rng.normal(size=samples)), g)
+        y = np.r_[0, 1, models.trait(rng, family, rng.normal(0, 2, samples - 2))]
+        if rng.random() < 0.3:
+            reads = models.read_counts(rng, np.nan_to_num(g).astype(int), np.where(y > 0.5, 1, 9))
+            g = sa.GenotypeLikelihoods.from_read_counts(*reads)
+        result = test.test(sa.NullModel(y, family=family), g)
         assert 0 <= result.pvalue <= 1 or result.status != "ok"
 
 
@@ -104,6 +115,12 @@ G = np.eye(20, 3)
         ("positions has missing", lambda null: sa.SFPCA().test(null, G, [1, 2, np.nan])),
         ("frequencies apply", lambda null: sa.Burden().test(null, G, frequencies="mle")),
         ("variance must be", lambda null: sa.JointScore("robust")),
+        ("model must be", lambda null: sa.SKAT(model="codominant")),
+        ("calibrate must be true", lambda null: sa.SKAT(calibrate="no")),
+        ("kernel must be", lambda null: sa.SKAT(kernel="gaussian")),
+        ("rare must be above 0", lambda null: sa.CMC(0)),
+        ("pool_mac must be", lambda null: sa.ACATV(pool_mac=-1)),
+        ("results must be", lambda null: sa.combine([0.05])),
         ("null", lambda null: sa.GGRF().test(None, G)),
         ("null model has 0", lambda null: sa.GGRF().test(sa.NullModel.__new__(sa.NullModel), G)),
         ("not initialised", lambda null: sa.GGRF.__new__(sa.GGRF).test(null, G)),

@@ -22,7 +22,7 @@ def test_matches_the_dense_formula(rng, kind, family, centered):
         gamma, pvalue = ggrf(oracle_null, g, p, weights, centered)
         assert result.statistic == pytest.approx(gamma, rel=1e-7, abs=0)
         exact = family == "gaussian" and not centered
-        assert result.pvalue == pytest.approx(pvalue, rel=1e-6 if exact else 5e-3, abs=0)
+        assert result.pvalue_asymptotic == pytest.approx(pvalue, rel=1e-6 if exact else 5e-3, abs=0)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -32,7 +32,7 @@ def test_small_studies_are_exact(rng, family, samples):
     null, oracle_null = null_models(rng, family, samples)
     for p in (1, 3):
         expected = ggrf(oracle_null, g, p, omega, True)[1]
-        assert sa.GGRF(p, omega, True).test(null, g).pvalue == pytest.approx(
+        assert sa.GGRF(p, omega, True).test(null, g).pvalue_asymptotic == pytest.approx(
             expected, rel=1e-5, abs=0
         )
 
@@ -44,7 +44,9 @@ def test_far_tail_with_few_carriers(rng, family, covariates):
     null, oracle_null = null_models(rng, family, 1000, 1.5 * (g > 0).any(axis=1), covariates)
     expected = ggrf(oracle_null, g)[1]
     assert expected < 1e-8
-    assert sa.GGRF().test(null, g).neg_log10_pvalue == pytest.approx(-np.log10(expected), rel=2e-3)
+    assert sa.GGRF(calibrate=False).test(null, g).neg_log10_pvalue == pytest.approx(
+        -np.log10(expected), rel=2e-3
+    )
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -52,7 +54,9 @@ def test_centred_with_a_handful_of_carriers(rng, family):
     g = rng.binomial(2, 0.003, (700, 3))
     null, oracle_null = null_models(rng, family, 700, g.sum(axis=1))
     expected = ggrf(oracle_null, g, 1, "wss", True)[1]
-    assert sa.GGRF(1, "wss", True).test(null, g).pvalue == pytest.approx(expected, rel=1e-4)
+    assert sa.GGRF(1, "wss", True).test(null, g).pvalue_asymptotic == pytest.approx(
+        expected, rel=1e-4
+    )
 
 
 @pytest.mark.parametrize("p", [1, 2])
@@ -61,7 +65,7 @@ def test_a_cohort_in_which_one_eigenvalue_dominates(rng, family, p):
     g = rng.binomial(2, 0.005, (1800, 50))
     null, oracle_null = null_models(rng, family, 1800, 0.1 * g.sum(axis=1), covariates=1)
     expected = ggrf(oracle_null, g, p)[1]
-    assert sa.GGRF(p).test(null, g).pvalue == pytest.approx(expected, rel=1e-4, abs=0)
+    assert sa.GGRF(p).test(null, g).pvalue_asymptotic == pytest.approx(expected, rel=1e-4, abs=0)
 
 
 @pytest.mark.parametrize("centered", [False, True])
@@ -72,7 +76,7 @@ def test_both_forms_agree_beyond_the_reach_of_the_oracle(rng, family, centered):
     null, _ = null_models(rng, family, 100_000, 0.03 * g.sum(axis=1))
     # Only p = 1 exactly has the form that is narrower than the patterns.
     narrow, general = (sa.GGRF(p, "log", centered).test(null, g) for p in (1, 1 + 1e-13))
-    assert narrow.pvalue == pytest.approx(general.pvalue, rel=1e-4, abs=0)
+    assert narrow.pvalue_asymptotic == pytest.approx(general.pvalue_asymptotic, rel=1e-4, abs=0)
 
 
 def test_common_variants_in_a_large_cohort(rng):
@@ -86,15 +90,17 @@ def test_scaling_the_weights_scales_only_gamma(rng):
     g, omega = calls(rng, "common", 200), rng.random(24)
     null, _ = null_models(rng, "poisson", 200)
     small, large = (sa.GGRF(2, omega * scale).test(null, g) for scale in (1, 1e40))
-    assert large.pvalue == pytest.approx(small.pvalue, rel=1e-8, abs=0)
+    assert large.pvalue_asymptotic == pytest.approx(small.pvalue_asymptotic, rel=1e-8, abs=0)
     assert large.statistic == pytest.approx(small.statistic / 1e20)
 
 
 def test_very_large_p_approaches_the_maximum_norm(rng):
     g = calls(rng, "common", 200)
     null, _ = null_models(rng, "gaussian", 200)
-    limit = sa.GGRF(np.inf, "uniform").test(null, g).pvalue
-    assert sa.GGRF(1e7, "uniform").test(null, g).pvalue == pytest.approx(limit, rel=1e-3, abs=0)
+    limit = sa.GGRF(np.inf, "uniform").test(null, g).pvalue_asymptotic
+    assert sa.GGRF(1e7, "uniform").test(null, g).pvalue_asymptotic == pytest.approx(
+        limit, rel=1e-3, abs=0
+    )
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_genotypes_match_the_oracle(rng, kind, family):
     summary = oracle.summary(oracle_null, minor)
     joint, (statistic, df) = sa.JointScore().test(null, g), oracle.joint(*summary)
     assert (joint.statistic, joint.df, joint.n_variants) == (pytest.approx(statistic), df, len(maf))
-    assert joint.pvalue == pytest.approx(stats.chi2.sf(statistic, df))
+    assert joint.pvalue_asymptotic == pytest.approx(stats.chi2.sf(statistic, df))
     array = rng.random(24)
     for weights, w in [(array, array[kept]), *((name, OMEGA[name](maf) ** 0.5) for name in OMEGA)]:
         burden = sa.Burden(weights).test(null, g)
@@ -53,19 +53,6 @@ def test_likelihoods_match_the_oracle(rng, family, estimate, variance):
     burden = sa.Burden(variance=variance).test(null, gl, frequencies=frequencies)
     assert joint.statistic == pytest.approx(oracle.joint(*summary)[0])
     assert burden.statistic == pytest.approx(oracle.burden(*summary, np.ones(4)))
-
-
-@pytest.mark.parametrize("estimated", [True, False])
-@pytest.mark.parametrize("family", FAMILIES)
-def test_depth_strata_match_the_oracle(rng, family, estimated):
-    null, oracle_null = null_models(rng, family, 600)
-    truth = np.array([0.02, 0.05, 0.3])
-    gl = sequence(rng, truth, np.where(null.residuals > 0.3, 1, 10))
-    f = posterior.em_frequencies(gl.values) if estimated else truth
-    result = sa.JointScore().test(null, gl, frequencies="mle" if estimated else truth)
-    summary = oracle.stratified_summary(oracle_null, gl.values, f, estimated)
-    assert result.method == "contour+depth-strata"
-    assert result.statistic == pytest.approx(oracle.joint(*summary)[0])
 
 
 @pytest.mark.parametrize(("case_depth", "control_depth"), [(1, 10), (10, 1), (2, 2)])

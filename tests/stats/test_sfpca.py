@@ -8,6 +8,7 @@ from scipy import stats
 import seqassoc as sa
 from tests.oracles import null_model, score_tests
 from tests.oracles import sfpca as oracle
+from tests.oracles.comparators import cauchy
 from tests.stats.studies import FAMILIES, KINDS, calls, null_models
 
 METHODS = ["fourier", "discrete"]
@@ -29,9 +30,9 @@ def test_matches_the_oracle(rng, kind, family, method):
         assert_allclose(result.components * signs, curves, atol=1e-6)
         assert_allclose(result.scores * signs, scores, atol=1e-6)
         pvalues.append(stats.chi2.sf(statistic, df))
-        assert result.pvalue == pytest.approx(pvalues[-1], rel=1e-6, abs=0)
+        assert result.pvalue_asymptotic == pytest.approx(pvalues[-1], rel=1e-6, abs=0)
     combined = sa.SFPCA(method).test(null, g, positions=positions)
-    assert combined.pvalue == pytest.approx(oracle.cauchy(pvalues), rel=1e-6, abs=0)
+    assert combined.pvalue_asymptotic == pytest.approx(cauchy(pvalues), rel=1e-6, abs=0)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -84,7 +85,9 @@ def test_one_variant_or_one_position_is_a_burden_test(rng, method):
     g, (null, _) = rng.binomial(2, 0.2, (200, 3)), null_models(rng, "binomial", 200)
     for columns in (g[:, :1], g):
         result = sa.SFPCA(method).test(null, columns, np.zeros(columns.shape[1]))
-        assert result.pvalue == pytest.approx(sa.Burden().test(null, columns).pvalue)
+        assert result.pvalue_asymptotic == pytest.approx(
+            sa.Burden().test(null, columns).pvalue_asymptotic
+        )
 
 
 def test_the_combination_survives_underflow(rng):

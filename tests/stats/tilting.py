@@ -31,7 +31,9 @@ class Landing:
         for tilt in np.unique(tilts):
             rows = tilts == tilt
             # Sorted points are found far faster, and then put in a random order.
-            found = np.searchsorted(self.cumulative[tilt, :-1], np.sort(rng.random(rows.sum() * count)))
+            found = np.searchsorted(
+                self.cumulative[tilt, :-1], np.sort(rng.random(rows.sum() * count))
+            )
             people[rows] = rng.permutation(found).reshape(rows.sum(), count)
         return people
 
@@ -65,7 +67,9 @@ def land(rng, landings, counts, effects, alleles, draws):
 
 
 def _burden_weights(mac):
-    return np.array([np.ones_like(mac), (1 - mac / mac.max() / 25) ** 48, mac**-0.5, mac <= np.median(mac)])
+    return np.array(
+        [np.ones_like(mac), (1 - mac / mac.max() / 25) ** 48, mac**-0.5, mac <= np.median(mac)]
+    )
 
 
 def _directed_tilts(counts, effects, alleles, divergences):

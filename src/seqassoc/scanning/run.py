@@ -21,7 +21,7 @@ from seqassoc.io.vcf_fields import FIELDS, LIKELIHOOD_FIELDS, Decoder
 from seqassoc.io.vcf_file import VcfFile
 from seqassoc.io.vcf_sets import Task, set_tasks
 from seqassoc.likelihoods import DEFAULT_ERROR, FREQUENCY_METHODS
-from seqassoc.scanning.specs import parse_tests
+from seqassoc.scanning.specs import combined_label, parse_tests
 from seqassoc.scanning.tester import Outcome, SetTester, results_table, variants_table
 from seqassoc.scanning.traits import Trait, fit_trait, read_tables
 
@@ -83,6 +83,7 @@ def scan(
         tester = SetTester(
             traits=_fit_traits(values, covariates, _items(family)),
             tests=chosen_tests,
+            combined=combined_label(_items(tests)),
             cutoffs=cutoffs,
             file_samples=len(samples),
             field_name=decoder.field,

@@ -37,18 +37,27 @@ TESTS: dict[str, type[AssociationTest]] = {
     "qt": QT,
     "dt": DT,
 }
+COMBINED = "combined"
+_BY_LETTERS = {name.replace("-", ""): name for name in TESTS}
 
 
 def parse_tests(specs: Sequence[str]) -> dict[str, AssociationTest]:
-    if not specs:
+    """The tests by their labels. The name that asks for their combination is not among them."""
+    tests = {spec: _parse_test(spec) for spec in specs if spec.lower() != COMBINED}
+    if not tests:
         raise InputError("no test is named")
-    return {spec: _parse_test(spec) for spec in specs}
+    return tests
+
+
+def combined_label(specs: Sequence[str]) -> str | None:
+    return next((spec for spec in specs if spec.lower() == COMBINED), None)
 
 
 def _parse_test(spec: str) -> AssociationTest:
     name, *settings = (part.strip() for part in spec.lower().split(":"))
+    name = _BY_LETTERS.get(name.replace("-", ""), name)
     if name not in TESTS:
-        raise InputError(f"there is no test {name!r}; {suggestion(name, TESTS)}")
+        raise InputError(f"there is no test {name!r}; {suggestion(name, [*TESTS, COMBINED])}")
     options: dict[str, Any] = {}
     for setting in settings:
         key, _, value = (part.strip() for part in setting.partition("="))

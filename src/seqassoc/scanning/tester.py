@@ -12,7 +12,7 @@ from seqassoc.io.variants import Variant, genotype_matrix
 from seqassoc.likelihoods import GenotypeLikelihoods
 from seqassoc.scanning.traits import Trait
 from seqassoc.stats.analysis import Analysis
-from seqassoc.stats.association import AssociationTest
+from seqassoc.stats.association import AssociationTest, combine
 from seqassoc.stats.region import Region
 from seqassoc.stats.result import Result
 from seqassoc.stats.sfpca import SFPCA
@@ -46,6 +46,8 @@ class Outcome:
 class SetTester:
     traits: Sequence[Trait]
     tests: dict[str, AssociationTest]
+    combined: str | None
+    """The label of a row that combines a trait's tests and cut-offs, if one is wanted."""
     cutoffs: Sequence[float | None]
     file_samples: int
     field_name: str
@@ -59,22 +61,33 @@ class SetTester:
         outcome = Outcome(without_field=sum(v.data is None and not v.fault for v in variants))
         place = _place(variant_set, variants)
         spans_contigs = len({variant.chrom for variant in usable}) > 1
-        for trait, cutoff, region in self._regions([] if obstacle else usable):
-            analysis = Analysis(trait.null, region)
-            for label, test in self.tests.items():
+        for trait, regions in self._regions([] if obstacle else usable):
+            found = []
+            for cutoff, region in zip(self.cutoffs, regions, strict=True):
                 reason = obstacle
                 if not reason and cutoff and region.n_variants == 0:
                     reason = "no polymorphic variants within max_maf"
-                if not reason and spans_contigs and isinstance(test, SFPCA):
-                    reason = "the variants lie on several chromosomes"
-                result = _evaluate(test, analysis, reason)
+                results = self._results(Analysis(trait.null, region), reason, spans_contigs)
+                found += [(cutoff, label, region.mac, result) for label, result in results]
+                if self.list_variants:
+                    context = (variant_set.name, trait.name, cutoff)
+                    outcome.variants += [(*context, *row) for row in self._fates(variants, region)]
+            if self.combined:
+                mac = max(region.mac for region in regions)
+                found.append((None, self.combined, mac, combine(row[-1] for row in found)))
+            for cutoff, label, mac, result in found:
                 values = (getattr(result, name, None) for name in RESULT_FIELDS)
-                row = (*place, trait.name, cutoff, label, region.n_samples, region.mac, *values)
+                row = (*place, trait.name, cutoff, label, len(trait.samples), mac, *values)
                 outcome.results.append(row)
-            if self.list_variants:
-                context = (variant_set.name, trait.name, cutoff)
-                outcome.variants += [(*context, *row) for row in self._fates(variants, region)]
         return outcome
+
+    def _results(
+        self, analysis: Analysis, reason: str | None, spans_contigs: bool
+    ) -> Iterator[tuple[str, Result]]:
+        for label, test in self.tests.items():
+            unplaced = spans_contigs and isinstance(test, SFPCA)
+            own = "the variants lie on several chromosomes" if unplaced else None
+            yield label, _evaluate(test, analysis, reason or own)
 
     def _obstacle(self, variants: list[Variant], usable: list[Variant]) -> str | None:
         if not variants:
@@ -82,8 +95,8 @@ class SetTester:
         fault = next((variant.fault for variant in variants if variant.fault), None)
         return fault or (None if usable else f"no variant has {self.field_name}")
 
-    def _regions(self, variants: list[Variant]) -> Iterator[tuple[Trait, float | None, Region]]:
-        """Consecutive traits with the same samples share their regions."""
+    def _regions(self, variants: list[Variant]) -> Iterator[tuple[Trait, list[Region]]]:
+        """Consecutive traits with the same samples share their regions, one per cut-off."""
         genotypes = genotype_matrix(variants, self.file_samples)
         positions = [variant.pos for variant in variants]
         frequencies: Any = None
@@ -94,8 +107,7 @@ class SetTester:
             if samples is None or not np.array_equal(samples, trait.samples):
                 samples, rows = trait.samples, _take(genotypes, trait.samples)
                 regions = [Region(rows, positions, frequencies, c or 0.5) for c in self.cutoffs]
-            for cutoff, region in zip(self.cutoffs, regions, strict=True):
-                yield trait, cutoff, region
+            yield trait, regions
 
     def _fates(self, variants: list[Variant], region: Region) -> Iterator[Row]:
         estimates, kept = enumerate(region.alt_frequency), set(region.kept)

@@ -32,7 +32,7 @@ cdef double share(value, str name, double most) except -1:
 
 
 cdef dict _pvalue_fields(double log_pvalue, str method):
-    return {"pvalue": exp(log_pvalue), "neg_log10_pvalue": abs(log_pvalue) / M_LN10, "method": method}
+    return dict(pvalue=exp(log_pvalue), neg_log10_pvalue=abs(log_pvalue) / M_LN10, method=method)
 
 
 cdef class AssociationTest:

@@ -114,7 +114,8 @@ cdef class CMC(Collapsing):
         if not rare.any():
             return whitened_squares(analysis, None, self.tail)
         if analysis.linear_only:
-            return whitened_squares(analysis, np.vstack([rare, np.eye(len(rare))[~rare]]), self.tail)
+            sums = np.vstack([rare, np.eye(len(rare))[~rare]])
+            return whitened_squares(analysis, sums, self.tail)
         region = collapse(analysis.region, np.flatnonzero(rare), False)
         return whitened_squares(analysis.on(region), None, self.tail)
 

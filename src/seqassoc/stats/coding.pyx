@@ -23,7 +23,8 @@ cdef Region recode(Region region, str model):
     if region.likelihoods is not None:
         return _recode_posteriors(region, sources, terms, thresholds)
     if region.sparse is None:
-        return region.derive(np.clip(_calls(region)[sources] - below[:, None], 0, 1), sources, terms)
+        columns = np.clip(_calls(region)[sources] - below[:, None], 0, 1)
+        return region.derive(columns, sources, terms)
     cdef SparseRows rows = region.sparse.take(sources)
     values = np.clip(np.asarray(rows.value) - np.repeat(below, np.diff(rows.start)), 0, 1)
     return region.derive(sparse_rows(rows.start, rows.column, values, rows.columns), sources, terms)

@@ -119,7 +119,7 @@ cdef tuple eigendecomposition(symmetric):
 
 
 cdef tuple leading_components(symmetric, double explained, double floor):
-    """The fewest eigenvalues above `floor` that make up a share of them, with vectors and shares."""
+    """The fewest eigenvalues above `floor` that make up a share of all; vectors; shares."""
     values, vectors = eigendecomposition(symmetric)
     usable = values[values > floor][::-1]
     shares = usable / usable.sum()

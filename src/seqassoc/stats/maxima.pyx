@@ -22,7 +22,8 @@ cdef double _log_tail_of_largest(correlation, double z) except? 1:
     """log P(max |Z| >= z), as the sum of the single chances times the mean of 1 / the number of
     scores that pass, given that a random one does (Owen, Maximov and Chertkov, 2019)."""
     cdef Py_ssize_t size = len(correlation), rounds = max(DRAWS // size, 1)
-    factor = pivoted_cholesky(correlation, np.ones(size), 1e-8)[0]
+    # Rounding must not decide between equal pivots, or it would change the draws.
+    factor = pivoted_cholesky(correlation, 1 + 1e-6 * np.arange(size), 1e-8)[0]
     rng, log_single = np.random.default_rng(1), log_ndtr(-z)
     forced, draw = np.tile(np.arange(size), rounds), np.arange(rounds * size)
     scores = product(rng.standard_normal((len(draw), len(factor))), factor)
@@ -88,6 +89,6 @@ cdef class VariableThreshold(AssociationTest):
         # Equal counts of an ALT and of a REF allele give frequencies that differ by rounding.
         ends = np.flatnonzero(np.diff(maf, append=1) > 1e-9 * maf)
         cdef Significance result
-        result, best = _largest(analysis, lambda scores: np.cumsum(scores[order] * weights, 0)[ends])
+        result, best = _largest(analysis, lambda rows: np.cumsum(rows[order] * weights, 0)[ends])
         result.fields = {"threshold": float(maf[ends[best]])}
         return result

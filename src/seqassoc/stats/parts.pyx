@@ -142,7 +142,7 @@ cdef Parts group_parts(Groups groups, features, covariance):
 
 
 cdef tuple _thin(Groups groups, features, slopes, factor, pivots, Py_ssize_t room):
-    """About `room` groups, picked with chances that follow their leverage, and 1 / those chances."""
+    """About `room` groups, picked with chances that follow their leverage, and 1 / chance."""
     directions = np.zeros((len(slopes), DIRECTIONS))
     noise = np.random.default_rng(SEED).standard_normal((len(pivots), DIRECTIONS))
     # Reversing rows and columns turns the transposed solve into a plain one.
@@ -194,7 +194,6 @@ cdef Parts depth_parts(DepthModel depth, covariance, reference):
         factor[source].T * np.sqrt(shares[sign, source]), factor.T * np.sqrt(np.maximum(normal, 0))
     ])
     rarer = np.maximum(events[source], 0.1) ** -0.5
-    self._set_laws(
-        skewness[sign, source] * rarer, step[sign, source] * rarer, np.zeros_like(source), np.empty(0)
-    )
+    skewness, step = skewness[sign, source] * rarer, step[sign, source] * rarer
+    self._set_laws(skewness, step, np.zeros_like(source), np.empty(0))
     return self

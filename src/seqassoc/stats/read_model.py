@@ -45,11 +45,13 @@ class ReadModel:
         shows_alt = np.array([error, 0.5, 1 - error])
         # Class x ALT reads x genotype.
         self._outcomes = (
-            special.comb(depth, alt) * shows_alt**alt * (1 - shows_alt) ** np.maximum(depth - alt, 0)
+            special.comb(depth, alt)
+            * shows_alt**alt
+            * (1 - shows_alt) ** np.maximum(depth - alt, 0)
         )
 
     def deviations(self, frequencies: Floats, codes: Floats) -> tuple[Floats, Floats]:
-        """Each outcome's chance, and how far it puts the posterior mean of `codes` from the prior's.
+        """Each outcome's chance, and how far it moves the posterior mean of `codes`.
 
         Both are variants x classes x ALT reads.
         """
@@ -65,7 +67,8 @@ class ReadModel:
     def discovery_chances(self) -> Floats:
         """For each class, the chance that a carrier would be enough to have the site reported."""
         by_genotype = self._outcomes[:, CONVINCING_READS:].sum(axis=1)
-        return np.where(_HAPLOID, by_genotype[:, 2] / 2, by_genotype[:, 1])
+        chances: Floats = np.where(_HAPLOID, by_genotype[:, 2] / 2, by_genotype[:, 1])
+        return chances
 
 
 def _error_rate(evidence: Floats, margin: Floats) -> Any:
@@ -75,5 +78,7 @@ def _error_rate(evidence: Floats, margin: Floats) -> Any:
         return DEFAULT_ERROR
     ratio, error = np.median(evidence[shallow][:5000] / margin[shallow][:5000]), 0.0
     for _ in range(4):
-        error = np.clip(0.25 * np.exp(-min(ratio, 50) * np.log(2 - 2 * error)) / (1 - error), 1e-6, 0.2)
+        error = np.clip(
+            0.25 * np.exp(-min(ratio, 50) * np.log(2 - 2 * error)) / (1 - error), 1e-6, 0.2
+        )
     return error

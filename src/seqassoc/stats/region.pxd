@@ -32,5 +32,5 @@ cdef class Region:
     cdef _read_likelihoods(self, likelihoods, frequencies, double max_maf)
     cdef _read_columns(self, rows)
     cdef _read_sparse(self, SparseRows alt, double max_maf)
-    cdef _read_dense(self, dense, double max_maf)
-    cdef _hold_dense(self, dense, flipped)
+    cdef _read_dense(self, dense, double max_maf, bint may_compress)
+    cdef _hold_dense(self, dense)

@@ -95,6 +95,12 @@ cdef SparseRows _compress_if_rare(array):
     return _by_variant(coo_array((array[places].astype(float), places), array.shape))
 
 
+cdef object _flip(dense, flipped):
+    for k in np.flatnonzero(flipped):
+        np.subtract(2, dense[k], out=dense[k])
+    return dense
+
+
 cdef class _Columns:
     """Marks sparse or dense rows, one per column, that another region has made."""
 
@@ -129,7 +135,7 @@ cdef class Region:
         elif (rare := _compress_if_rare(genotypes)) is not None:
             self._read_sparse(rare, max_maf)
         else:
-            self._read_dense(np.array(genotypes.T, np.float64, order="C"), max_maf)
+            self._read_dense(np.array(genotypes.T, np.float64, order="C"), max_maf, True)
 
         if positions is not None:
             positions = finite_array(positions, "positions")
@@ -166,7 +172,7 @@ cdef class Region:
             self._read_sparse(rows, 0.5)
         else:
             self.n_samples = rows.shape[1]
-            self._read_dense(np.ascontiguousarray(rows), 0.5)
+            self._read_dense(np.ascontiguousarray(rows), 0.5, False)
 
     cdef _read_sparse(self, SparseRows alt, double max_maf):
         flipped = self._select_by_tally(_tally_rows(alt.value, alt.start), max_maf)
@@ -174,25 +180,28 @@ cdef class Region:
         if minor.value.shape[0] <= MAX_DENSITY * self.n_samples * self.n_variants:
             self.sparse = minor
         else:
-            self._hold_dense(minor.to_dense(), np.zeros_like(flipped))
+            self._hold_dense(minor.to_dense())
 
-    cdef _read_dense(self, dense, double max_maf):
+    cdef _read_dense(self, dense, double max_maf, bint may_compress):
         start = self.n_samples * np.arange(len(dense) + 1, dtype=np.int64)
         flipped = self._select_by_tally(_tally_rows(dense.ravel(), start), max_maf)
-        self._hold_dense(dense[self.kept] if self.n_variants < len(dense) else dense, flipped)
+        dense = _flip(dense[self.kept] if self.n_variants < len(dense) else dense, flipped)
+        # Sampled p-values follow the storage, so it must not depend on the form of the input.
+        if may_compress and np.count_nonzero(dense != 0) <= MAX_DENSITY * dense.size:
+            self.sparse = compress(dense)
+        else:
+            self._hold_dense(dense)
 
     cdef _read_likelihoods(self, likelihoods, frequencies, double max_maf):
         prior = likelihoods.prior(frequencies)
         mean = likelihoods.dosages(prior).T
         flipped = self._select(prior if prior.ndim == 1 else prior.mean(axis=0), max_maf)
-        self._hold_dense(mean[self.kept] if self.n_variants < len(mean) else mean, flipped)
+        self._hold_dense(_flip(mean[self.kept] if self.n_variants < len(mean) else mean, flipped))
         self.mac = self.dense.sum()
         self.likelihoods, self.prior = likelihoods, prior
         self.codes = np.where(flipped[:, None], [2.0, 1, 0], [0.0, 1, 2])
 
-    cdef _hold_dense(self, dense, flipped):
-        for k in np.flatnonzero(flipped):
-            np.subtract(2, dense[k], out=dense[k])
+    cdef _hold_dense(self, dense):
         if self.modes is not None:
             self.missing = np.isnan(dense)
             np.copyto(dense, self.means[:, None], where=self.missing)

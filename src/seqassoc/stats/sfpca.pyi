@@ -1,14 +1,11 @@
-from typing import Any
+from typing import Unpack
 
-from numpy.typing import ArrayLike
-
-from seqassoc.stats.association import AssociationTest
-from seqassoc.stats.null_model import NullModel
+from seqassoc.stats.association import AssociationTest, Common
 from seqassoc.stats.result import SFPCAResult
 
 AUTO_SMOOTHING: tuple[float, ...]
 
-class SFPCA(AssociationTest):
+class SFPCA(AssociationTest[SFPCAResult]):
     def __init__(
         self,
         method: str = "fourier",
@@ -16,7 +13,7 @@ class SFPCA(AssociationTest):
         *,
         explained: float = 0.9,
         n_basis: int | None = None,
-        tail: str = "contour",
+        **common: Unpack[Common],
     ) -> None: ...
     @property
     def method(self) -> str: ...
@@ -26,11 +23,3 @@ class SFPCA(AssociationTest):
     def explained(self) -> float: ...
     @property
     def n_basis(self) -> int | None: ...
-    def test(
-        self,
-        null: NullModel,
-        genotypes: Any,
-        positions: ArrayLike | None = None,
-        *,
-        frequencies: ArrayLike | str | None = None,
-    ) -> SFPCAResult: ...

@@ -47,7 +47,8 @@ cdef class Sampled(Significance):
         cdef double unit = 1 if self.reduction == "fisher" else self.threshold
         projection = self.project(parts.loadings) / unit**0.5
         weights = np.ones((1, len(projection))) if self.weights is None else self.weights
-        return parts.tail(self.reduction, projection, weights, self.threshold / unit, self.log_pvalue)
+        cdef double threshold = self.threshold / unit
+        return parts.tail(self.reduction, projection, weights, threshold, self.log_pvalue)
 
 
 cdef class SumOfSquares(Sampled):
@@ -144,7 +145,7 @@ cdef Significance cauchy(list components, weights):
         raise UntestableError(NO_VARIATION)
     cdef Cauchy self = Cauchy()
     cdef Significance component
-    self.components, self.weights = components, [1] * len(components) if weights is None else weights
+    self.components, self.weights = components, weights or [1] * len(components)
     tails = [(component.log_pvalue, component.method) for component in components]
     self.log_pvalue, self.method = _combine(tails, self.weights)
     self.statistic = 1 / np.tan(np.pi * max(exp(self.log_pvalue), 1e-300))
@@ -164,7 +165,8 @@ cdef SumOfSquares _squares(SumOfSquares self, Analysis analysis, project, double
     return self
 
 
-cdef Significance sum_of_squares(Analysis analysis, project, double statistic, values, df, str tail):
+cdef Significance sum_of_squares(Analysis analysis, project, double statistic, values, df,
+                                 str tail):
     """|project(U)|^2, given its covariance's eigenvalues, or else that `df` of them are 1."""
     return _squares(SumOfSquares(), analysis, project, statistic, values, df, tail)
 

@@ -99,7 +99,8 @@ cdef class Mixtures:
         mean = self.values.sum()
         heights = mean + narrowing * (limits[:last] / (1 - RHO[:last]) - mean)
         slopes = narrowing * (self.first[:last] / (1 - RHO[:last]) + shift)
-        cdef double end = sqrt(max(min((heights / slopes).min(), limits[last] / self.first[last]), 0))
+        cdef double certain = min((heights / slopes).min(), limits[last] / self.first[last])
+        cdef double end = sqrt(max(certain, 0))
         squares = (end * NODES) ** 2
         room = (heights - np.outer(squares, slopes)).min(axis=1)
         logs = [_core.logsf(q, self.values, 1, pull * x, 0) for q, x in zip(room, squares)]

@@ -26,7 +26,7 @@ cdef SparseRows compress(dense):
     flat = np.flatnonzero(dense != 0)
     rows, columns = dense.shape
     start = np.searchsorted(flat, columns * np.arange(rows + 1))
-    return sparse_rows(start, flat % columns, dense.ravel()[flat], columns)
+    return sparse_rows(start, flat % max(columns, 1), dense.ravel()[flat], columns)
 
 
 cdef class SparseRows:

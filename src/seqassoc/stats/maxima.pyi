@@ -1,0 +1,14 @@
+from typing import Unpack
+
+from numpy.typing import ArrayLike
+
+from seqassoc._arrays import Floats
+from seqassoc.stats.association import AssociationTest, Common
+from seqassoc.stats.result import SingleMarkerResult, ThresholdResult
+
+class SingleMarker(AssociationTest[SingleMarkerResult]): ...
+
+class VariableThreshold(AssociationTest[ThresholdResult]):
+    def __init__(self, weights: str | ArrayLike = "uniform", **common: Unpack[Common]) -> None: ...
+    @property
+    def weights(self) -> str | Floats: ...

@@ -1,0 +1,48 @@
+"""The score and its covariance under unequal depths, from read counts and one sample at a time."""
+
+import numpy as np
+from scipy import stats
+
+from tests.oracles import posterior
+
+SHOWS_ALT = np.array([0.005, 0.5, 0.995])
+
+
+def central_moments(depth, f):
+    """The second and third of the posterior mean, over every outcome of the reads."""
+    reads = stats.binom.pmf(np.arange(depth + 1)[:, None], depth, SHOWS_ALT)
+    joint = reads * stats.binom.pmf(np.arange(3), 2, f)
+    deviations = joint @ np.arange(3) / joint.sum(axis=1) - 2 * f
+    return [joint.sum(axis=1) @ deviations**order for order in (2, 3)]
+
+
+def summary(null, ref, alt):
+    """For ALT frequencies below a half."""
+    likelihoods = posterior.from_read_counts(ref, alt)
+    f = posterior.em_frequencies(likelihoods)
+    means = posterior.moments(likelihoods, f)[0]
+    by_depth = np.array([[central_moments(depth, each) for each in f] for depth in range(15)])
+    second, third = by_depth[np.minimum(ref + alt, 14), np.arange(len(f))].T
+
+    x = null.design
+    # The ridge is in units of the covariates' own spread.
+    ridge = 10 * x.T * null.weights @ x / null.weights.sum()
+    grams, products = np.array([x.T * w @ x for w in second]), (means - 2 * f).T @ x
+    shared = np.linalg.solve(grams.sum(axis=0) + ridge, products.sum(axis=0))
+    residuals, trends = [], []
+    for gram, product, w in zip(grams, products, second, strict=True):
+        residuals.append(null.residuals - x @ np.linalg.solve(gram, x.T * w @ null.residuals))
+        trend = np.exp(x @ np.linalg.solve(gram + ridge, product + ridge @ shared))
+        trends.append(trend / np.average(trend, weights=w))
+    residuals, trends = np.array(residuals), np.array(trends)
+
+    variances = second + (trends - 1) * np.clip(third, 0, second)
+    revealed = second * np.sqrt(trends / (2 * f * (1 - f))[:, None])
+    adjusted = null.adjust(means)
+    seen, expected = np.square(adjusted).sum(axis=0), variances.sum(axis=1)
+    adjusted *= np.sqrt(expected / seen)
+    correlation = adjusted.T @ adjusted / (revealed @ revealed.T)
+    covariance = correlation * ((revealed * residuals) @ (revealed * residuals).T)
+    np.fill_diagonal(covariance, (residuals**2 * variances).sum(axis=1))
+    scales = np.sqrt((seen + 50) / (expected + 50))
+    return (residuals * (means - 2 * f).T).sum(axis=1), covariance * np.outer(scales, scales)
