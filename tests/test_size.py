@@ -19,7 +19,7 @@ NAMES = ["ggrf", "ggrf-o", "sfpca", "joint", "burden", "skat", "acatv"]
     ids=str,
 )
 def test_default_pvalues_hold_their_size(design, published_fails):
-    table = size_table(NAMES, [tally(design, NAMES, (1, gene)) for gene in range(30)])
+    table = size_table(NAMES, [tally(design, NAMES, (1, gene)) for gene in range(60)])
     assert table.low.max() < 1.5
     assert table.query("alpha == 0.05").high.min() > 0.5
     assert 0.4 < table.query("alpha == 0.001").ratio.median() < 2

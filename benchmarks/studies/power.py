@@ -36,7 +36,12 @@ def simulate(rng, study, scenario):
     signs = np.where(rng.random(VARIANTS) < raising, 1, -1) * (rng.random(VARIANTS) < causal)
     predictor = x @ [0.5, 0.5] + g @ signs * sizes[list(SCENARIOS).index(scenario)]
     family = "binomial" if cases else "gaussian"
-    return g, x, models.trait(rng, family, predictor + (special.logit(cases) if cases else 0)), family
+    return (
+        g,
+        x,
+        models.trait(rng, family, predictor + (special.logit(cases) if cases else 0)),
+        family,
+    )
 
 
 def robust_skat(studies):

@@ -41,10 +41,10 @@ def label(design):
 
 
 @click.command(help=__doc__)
-@click.option("--studies", default=3000, show_default=True, help="Null studies per design.")
+@click.option("--studies", default=3400, show_default=True, help="Null studies per design.")
 @click.option("--only", default="", help="Run the designs whose labels contain this.")
 @click.option("--tests", default=",".join(NAMES), help="As for seqassoc scan.")
-@click.option("--seed", default=1)
+@click.option("--seed", default=2)
 @click.option("--out", type=click.Path(), default="size.tsv", show_default=True)
 def main(studies, only, tests, seed, out):
     names, tables = tests.split(","), {}

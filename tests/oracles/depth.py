@@ -40,8 +40,10 @@ def summary(null, ref, alt):
     revealed = second * np.sqrt(trends / (2 * f * (1 - f))[:, None])
     adjusted = null.adjust(means)
     seen, expected = np.square(adjusted).sum(axis=0), variances.sum(axis=1)
-    adjusted *= np.sqrt(expected / seen)
-    correlation = adjusted.T @ adjusted / (revealed @ revealed.T)
+    shares = second / (2 * f * (1 - f))[:, None]
+    deep = adjusted.T * shares
+    deep *= np.sqrt((revealed**2 * shares).sum(axis=1) / (deep**2).sum(axis=1))[:, None]
+    correlation = deep @ deep.T / ((revealed * shares) @ (revealed * shares).T)
     covariance = correlation * ((revealed * residuals) @ (revealed * residuals).T)
     np.fill_diagonal(covariance, (residuals**2 * variances).sum(axis=1))
     scales = np.sqrt((seen + 50) / (expected + 50))

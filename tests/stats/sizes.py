@@ -14,6 +14,12 @@ from tests.stats.null_genes import People
 LEVELS = np.array([0.05, 1e-3, 1e-4, 2.5e-6])
 DEEP_TESTS = ("ggrf", "ggrf-o", "sfpca", "burden", "skat")
 STUDIES_PER_GENE = 20
+SLOW_SHARE = 0.15
+
+
+def _is_slow(name, design):
+    """GGRF on dosages costs the cube of the number of samples, so it gets fewer studies."""
+    return name.startswith("ggrf") and design.depths and len(set(design.depths)) == 1
 
 
 def _evaluate(name, test, analysis, genotypes, design):
@@ -38,16 +44,17 @@ def tally(design, names, seed):
         for row, name in enumerate([*names, "combined"]):
             # A study too light to matter at a test's lowest level is usually skipped, else heavier.
             least = 3 * LEVELS[-1 if name in DEEP_TESTS else -2]
-            if luck * least > weight:
+            share = min(weight / least, SLOW_SHARE if _is_slow(name, design) else 1)
+            if luck > share:
                 continue
             if name == "combined":
                 result = sa.combine(results)
             else:
                 result = _evaluate(name, tests[name], analysis, genotypes, design)
-                results.append(result)
+                results += [] if _is_slow(name, design) else [result]
             pvalues = np.array([[result.pvalue], [result.pvalue_asymptotic]])
-            rejected[row] += max(weight, least) * (pvalues <= LEVELS)
-            tested[row] += max(weight, least) * (result.status == "ok")
+            rejected[row] += weight / share * (pvalues <= LEVELS)
+            tested[row] += weight / share * (result.status == "ok")
     return rejected, tested
 
 

@@ -3,8 +3,10 @@ from seqassoc.stats.region cimport Region
 
 
 cdef class DepthModel:
+    cdef NullModel null
     cdef Region region
     cdef object reads, frequencies
+    cdef object deviations  # of the posterior from the prior means
     cdef object residuals, trend  # columns x samples; see _adjust and _frequency_trend
     cdef object cumulants  # of a posterior mean: orders 2 to 4 x columns x classes of depth
     cdef object sums  # of the residuals' powers j: j up to 4 x columns x classes
@@ -12,10 +14,10 @@ cdef class DepthModel:
     cdef object unshared  # the share of them that comes from the reads and not the genotypes
 
     cdef object by_sample(self, by_class)
-    cdef object deviations(self)
     cdef object score(self)
-    cdef object covariance(self, adjusted)
+    cdef object covariance(self)
     cdef tuple laws(self)
+    cdef double widen(self, double log_pvalue) except? 1
     cdef object safe_variants(self)
 
 

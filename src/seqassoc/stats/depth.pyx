@@ -18,6 +18,8 @@ cdef double RELATED = 2.5
 cdef double TRUSTED_CARRIERS = 50
 # Shrinkage of a trend in frequency, as a number of carriers; it expects slopes of about 0.3.
 cdef double TREND_CARRIERS = 10
+# With few carriers the modelled variance is off by about 12%, as the study of size measured.
+cdef double LEAST_FREEDOM = 150
 # A binomial count is bounded and the score is not, so the rest of the variance stays normal.
 cdef double BINOMIAL_SHARE = 0.85
 # The shift of a sum of z scores, in standard deviations, that discovery of sites may cause.
@@ -78,18 +80,19 @@ cdef object _frequency_trend(deviations, design, information, grams):
 
 cdef class DepthModel:
     def __cinit__(self, NullModel null not None, Region region not None):
-        self.region = region
+        self.null, self.region = null, region
         self.reads = ReadModel(region.likelihoods.values.transpose(1, 2, 0)[region.kept])
         self.frequencies = region.alt_frequency[region.kept]
         chances, deviations = self.reads.deviations(self.frequencies, region.codes)
         second, third, fourth = [(chances * deviations**j).sum(axis=2) for j in (2, 3, 4)]
         self.cumulants = np.array([second, third, fourth - 3 * second**2])
 
-        information = self.by_sample(second)
+        means = self.reads.prior_means(self.frequencies, region.codes)
+        self.deviations, information = region.dense - self.by_sample(means), self.by_sample(second)
         design = np.ascontiguousarray(null.basis.T / null.basis[0, 0])
         grams = np.array([weighted_gram(design, weights) for weights in information])
         self.residuals = _adjust(null.residuals, design, information, grams)
-        self.trend = _frequency_trend(self.deviations(), design, information, grams)
+        self.trend = _frequency_trend(self.deviations, design, information, grams)
         # The variance's derivative in the log frequency is the third cumulant.
         weights = 1 + (self.trend - 1) * self.by_sample((third / (second + 1e-300)).clip(0, 1))
         self.sums = _power_sums(self.reads.classes, self.residuals, weights)
@@ -98,30 +101,25 @@ cdef class DepthModel:
     cdef object by_sample(self, by_class):
         return np.take_along_axis(by_class, self.reads.classes, axis=1)
 
-    cdef object deviations(self):
-        return self.region.dense - self.region.dense.mean(axis=1, keepdims=True)
-
     cdef object score(self):
-        return np.einsum("ki,ki->k", self.residuals, self.deviations())
+        return np.einsum("ki,ki->k", self.residuals, self.deviations)
 
-    cdef object covariance(self, adjusted):
-        """Of the score, given the posterior means with covariates removed.
+    cdef object covariance(self):
+        """Of the score.
 
         Two posterior means covary as their genotypes do, times the share of each genotype's
         variance that its reads reveal. The genotypes' correlation is estimated from all samples.
         """
-        second, f, codes = self.cumulants[0], self.frequencies[:, None], self.region.codes
-        prior = np.hstack([(1 - f) ** 2, 2 * f * (1 - f), f**2])
-        whole = (prior * (codes - (prior * codes).sum(axis=1, keepdims=True)) ** 2).sum(axis=1)
-        # Posterior variance over the genotype's deviation, so that products are on the right scale.
-        revealed = self.by_sample(second * (whole[:, None] + 1e-300) ** -0.5) * np.sqrt(self.trend)
-        seen, expected = gram(adjusted), (self.sums[0] * second).sum(axis=1)
-        scales = np.sqrt((seen.diagonal() + TRUSTED_CARRIERS) / (expected + TRUSTED_CARRIERS))
-        # Scaled to the variance that they show, duplicates have a correlation of 1.
-        to_model = np.sqrt(expected / (seen.diagonal() + 1e-300))
-        correlation = _nearest_correlation(
-            seen * to_model * to_model[:, None] / (gram(revealed) + 1e-300)
-        )
+        second, codes = self.cumulants[0], self.region.codes
+        mean, square = [self.reads.prior_means(self.frequencies, codes**j)[:, 0] for j in (1, 2)]
+        whole = np.maximum(square - mean**2, 0)
+        loadings = product(self.deviations * self.null.weights, self.null.basis)
+        adjusted = self.deviations - product(loadings, self.null.basis.T)
+        shares = self.by_sample(second / (whole[:, None] + 1e-300))
+        revealed = shares * np.sqrt(whole[:, None] * self.trend)
+        correlation = _genotype_correlation(adjusted, shares, revealed)
+        seen, expected = np.square(adjusted).sum(axis=1), (self.sums[0] * second).sum(axis=1)
+        scales = np.sqrt((seen + TRUSTED_CARRIERS) / (expected + TRUSTED_CARRIERS))
         revealed *= self.residuals
         result = correlation * gram(revealed)
         variances = np.maximum(self.variances, result.diagonal())
@@ -144,6 +142,12 @@ cdef class DepthModel:
         free = (self.sums[4] * fourth).sum(axis=1) / variances**2
         return _match_cumulants(skewness, free - fixed / variances**2, 2 * np.sqrt(np.abs(free)))
 
+    cdef double widen(self, double log_pvalue) except? 1:
+        """Allows for error in the estimated trend and correlations, as Student's t does."""
+        cdef double carriers = (self.sums[0] * self.cumulants[0]).sum(axis=1).max()
+        cdef double half = (LEAST_FREEDOM + carriers) / 2
+        return -half * np.log1p(-log_pvalue / half)
+
     cdef object safe_variants(self):
         """The variants whose scores would keep their means had the sites come from these reads.
 
@@ -160,8 +164,12 @@ cdef class DepthModel:
         return self.region.kept[np.sort(order[:count])]
 
 
-cdef object _nearest_correlation(estimate):
-    estimate = estimate.clip(-1, 1)
+cdef object _genotype_correlation(adjusted, shares, revealed):
+    """Deep samples count most. Each column is scaled to the variance that they show, so that the
+    number of carriers among them, which also drives the score, drops out."""
+    seen, weighted = gram(adjusted * shares), revealed * shares
+    scales = np.sqrt(np.einsum("ki,ki->k", weighted, revealed) / (seen.diagonal() + 1e-300))
+    estimate = (seen * scales * scales[:, None] / (gram(weighted) + 1e-300)).clip(-1, 1)
     np.fill_diagonal(estimate, 1)
     values, vectors = eigendecomposition(estimate)
     result = gram(vectors.T * np.sqrt(np.maximum(values, 0)))

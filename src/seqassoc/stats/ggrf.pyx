@@ -46,7 +46,7 @@ cdef class RandomFieldTest(AssociationTest):
         cdef PatternForm form = PatternForm()
         form.patterns, by_thresholds = _patterns(analysis, centred)
         cdef Similarity similarity = pattern_similarity(
-            form.patterns, omega / total, self.p, centred, by_thresholds
+            form.patterns, omega / total, self.p, centred, by_thresholds, not as_score
         )
         form.analysis = analysis
         form.sums, product, squared = _products(null, form.patterns, similarity)

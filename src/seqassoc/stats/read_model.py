@@ -50,15 +50,18 @@ class ReadModel:
             * (1 - shows_alt) ** np.maximum(depth - alt, 0)
         )
 
+    def prior_means(self, frequencies: Floats, codes: Floats) -> Floats:
+        """Of `codes`, as variants x classes. For an indicator they differ by ploidy."""
+        means: Floats = (_priors(frequencies) * codes[:, None]).sum(axis=2)
+        return means
+
     def deviations(self, frequencies: Floats, codes: Floats) -> tuple[Floats, Floats]:
         """Each outcome's chance, and how far it moves the posterior mean of `codes`.
 
         Both are variants x classes x ALT reads.
         """
-        f = frequencies[:, None, None]
-        diploid = np.concatenate([(1 - f) ** 2, 2 * f * (1 - f), f**2], axis=2)
-        prior = np.where(_HAPLOID[:, None], np.concatenate([1 - f, 0 * f, f], axis=2), diploid)
-        centred = codes[:, None] - (prior * codes[:, None]).sum(axis=2, keepdims=True)
+        prior = _priors(frequencies)
+        centred = codes[:, None] - self.prior_means(frequencies, codes)[:, :, None]
         chances, totals = (
             np.einsum("cag,kcg->kca", self._outcomes, terms) for terms in (prior, prior * centred)
         )
@@ -69,6 +72,12 @@ class ReadModel:
         by_genotype = self._outcomes[:, CONVINCING_READS:].sum(axis=1)
         chances: Floats = np.where(_HAPLOID, by_genotype[:, 2] / 2, by_genotype[:, 1])
         return chances
+
+
+def _priors(frequencies: Floats) -> Floats:
+    f = frequencies[:, None, None]
+    diploid = np.concatenate([(1 - f) ** 2, 2 * f * (1 - f), f**2], axis=2)
+    return np.where(_HAPLOID[:, None], np.concatenate([1 - f, 0 * f, f], axis=2), diploid)
 
 
 def _error_rate(evidence: Floats, margin: Floats) -> Any:

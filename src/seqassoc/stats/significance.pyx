@@ -29,9 +29,12 @@ cdef class Significance:
         if published > self.largest_checked:
             return self.log_pvalue, self.method
         log_pvalue, method = self.under_own_laws()
+        log_pvalue = min(log_pvalue, 0)
+        if self.analysis.depth_matters():
+            log_pvalue = self.analysis.depth().widen(log_pvalue)
         if published > UNREMARKABLE and abs(log_pvalue - self.log_pvalue) < REFUTED:
             return self.log_pvalue, self.method
-        return min(log_pvalue, 0), method
+        return log_pvalue, method
 
     cdef tuple under_normality(self):
         return self.log_pvalue, self.method
@@ -73,8 +76,16 @@ cdef class SumOfSquares(Sampled):
 
 cdef class Linear(SumOfSquares):
     cdef object direction  # gives the score a variance of 1
+    cdef object column  # if it is a single one's, whose result several tests may share
 
     cdef tuple under_own_laws(self):
+        if self.column is None:
+            return self.saddlepoint()
+        if (key := ("single", self.column)) not in self.analysis.cache:
+            self.analysis.cache[key] = self.saddlepoint()
+        return self.analysis.cache[key]
+
+    cdef tuple saddlepoint(self):
         if self.analysis.depth_matters():
             coefficients, means, excess = _part_terms(self.analysis, self.direction)
         else:
@@ -188,7 +199,7 @@ cdef Significance whitened_squares(Analysis analysis, directions, str tail):
     return sum_of_squares(analysis, project, statistic, None, len(pivots), tail)
 
 
-cdef Significance _standardised(Analysis analysis, direction, double z, str tail):
+cdef Linear _standardised(Analysis analysis, direction, double z, str tail):
     cdef Linear self = Linear()
     self.direction, self.largest_checked = direction, 0.3
     return _squares(
@@ -213,9 +224,12 @@ cdef Significance linear(Analysis analysis, weights, str tail):
 cdef dict single_variants(Analysis analysis, columns, str tail):
     """The test of each of these columns that varies."""
     cdef ScoreSummary summary = analysis.summary()
+    cdef Linear single
     scales, found = summary.standardisers(), {}
     for k in columns[scales[columns] > 0]:
         direction = np.zeros(len(scales))
         direction[k] = scales[k]
-        found[k] = _standardised(analysis, direction, summary.score[k] * scales[k], tail)
+        single = _standardised(analysis, direction, summary.score[k] * scales[k], tail)
+        # Only small p-values count in a combination of many.
+        single.largest_checked, single.column, found[k] = UNREMARKABLE, k, single
     return found

@@ -15,4 +15,4 @@ cdef class Similarity:
 
 
 cdef Similarity pattern_similarity(Patterns patterns, weights, double p, bint centred,
-                                   bint by_thresholds)
+                                   bint by_thresholds, bint squared)

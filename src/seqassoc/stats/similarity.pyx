@@ -142,10 +142,11 @@ cdef object _pattern_core(SparseRows rows, const double[::1] weights, double p, 
 
 
 cdef Similarity pattern_similarity(Patterns patterns, weights, double p, bint centred,
-                                   bint by_thresholds):
+                                   bint by_thresholds, bint squared):
     """The similarity S for weights that sum to 1, which puts the largest distance at 2.
 
-    `by_thresholds` allows the narrow form, for hard calls.
+    `by_thresholds` allows the narrow form, for hard calls. `squared` says that `less_square`
+    will follow, which doubles a centred form's width.
     """
     cdef SparseRows calls = patterns.genotypes
     cdef Similarity self = Similarity.__new__(Similarity)
@@ -154,7 +155,7 @@ cdef Similarity pattern_similarity(Patterns patterns, weights, double p, bint ce
     if p == 1 and by_thresholds:
         levels = np.ones(calls.columns, np.intp)
         levels[np.asarray(calls.column)[np.asarray(calls.value) == 2]] = 2
-        width = (1 + levels.sum()) * (2 if centred else 1)
+        width = (1 + levels.sum()) * (2 if centred and squared else 1)
     if min(width, calls.rows) > MAX_FEATURES:
         raise UntestableError(f"{calls.rows} genotype patterns; the limit is {MAX_FEATURES}")
     # In the eigenproblem, a feature costs as much as one and a half patterns.

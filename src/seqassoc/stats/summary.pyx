@@ -56,9 +56,7 @@ cdef ScoreSummary summarise(NullModel null, Region region, bint observed, DepthM
     summary.score, summary.reference = products[:, 0] / phi, raw.diagonal() / phi
     summary.loadings = loadings
     if depth is not None:
-        summary.score = depth.score() / phi
-        summary.covariance = depth.covariance(region.dense - product(loadings, null.basis.T))
-        summary.covariance /= phi**2
+        summary.score, summary.covariance = depth.score() / phi, depth.covariance() / phi**2
         return summary
 
     summary.covariance = covariance = (raw - gram(loadings)) / phi
