@@ -4,44 +4,52 @@ import shutil
 import subprocess
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 
 import click
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import sparse, special
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 import seqassoc as sa
 from seqassoc.simulate import models
 
-ALPHA, VARIANTS, BATCH = 0.001, 60, 25
+ALPHA, BATCH = 0.001, 25
 # The share of causal variants, and of those that raise the trait.
-SCENARIOS = {"60%, one direction": (0.6, 1), "30%, both directions": (0.3, 0.5)}
-# Samples, share of cases, and each scenario's effect per allele, set for a power near a half.
+SCENARIOS = {"60%, one direction": (0.6, 1), "30%, both directions": (0.3, 0.5), "null": (0, 1)}
+# Samples, share of cases, the spectrum, and each scenario's effect per allele.
 STUDIES = {
-    "quantitative": (20_000, None, (0.225, 0.55)),
-    "10% cases, large": (20_000, 0.1, (0.62, 1.6)),
-    "10% cases": (4000, 0.1, (0.85, 2.3)),
-    "1% cases": (4000, 0.01, (1.7, 3.3)),
+    "quantitative": (20_000, None, "even", (0.137, 0.235, 0)),
+    "10% cases, large": (20_000, 0.1, "even", (0.39, 0.68, 0)),
+    "10% cases": (4000, 0.1, "exome", (0.85, 2.3, 0)),
+    "1% cases": (4000, 0.01, "exome", (1.4, 2.6, 0)),
 }
+# A null replicate is given to R only below this p-value of ours, so R's size is a lower bound.
+SCREEN, NULLS_PER_REPLICATE = 0.03, 40
 TESTS = {"burden": sa.Burden("beta"), "skat": sa.SKAT(), "ggrf": sa.GGRF(), "ggrf-o": sa.GGRFO()}
 
 
+def rare_calls(rng, samples, spectrum):
+    if spectrum == "exome":
+        return models.rare_genotypes(rng, samples, 60)
+    counts = rng.integers(5, 80, 40)
+    places = rng.integers(0, samples, counts.sum()), np.repeat(np.arange(len(counts)), counts)
+    return sparse.csc_array((np.ones(counts.sum()), places), (samples, len(counts)))
+
+
 def simulate(rng, study, scenario):
-    samples, cases, sizes = STUDIES[study]
+    samples, cases, spectrum, sizes = STUDIES[study]
     causal, raising = SCENARIOS[scenario]
-    g, x = models.rare_genotypes(rng, samples, VARIANTS), rng.normal(size=(samples, 2))
-    signs = np.where(rng.random(VARIANTS) < raising, 1, -1) * (rng.random(VARIANTS) < causal)
+    g, x = rare_calls(rng, samples, spectrum), rng.normal(size=(samples, 2))
+    order = rng.permutation(g.shape[1]) / g.shape[1]
+    signs = np.where(order < causal * raising, 1, -1) * (order < causal)
     predictor = x @ [0.5, 0.5] + g @ signs * sizes[list(SCENARIOS).index(scenario)]
-    family = "binomial" if cases else "gaussian"
-    return (
-        g,
-        x,
-        models.trait(rng, family, predictor + (special.logit(cases) if cases else 0)),
-        family,
-    )
+    if cases is None:
+        return g, x, models.trait(rng, "gaussian", predictor), "gaussian"
+    return g, x, models.trait(rng, "binomial", predictor + special.logit(cases)), "binomial"
 
 
 def robust_skat(studies):
@@ -55,25 +63,30 @@ def robust_skat(studies):
 
 def run_batch(job):
     study, scenario, seed, with_r = job
-    rng = np.random.default_rng(seed)
-    studies, rows = [simulate(rng, study, scenario) for _ in range(BATCH)], []
-    for g, x, y, family in studies:
+    rng, is_null = np.random.default_rng(seed), scenario == "null"
+    tests, rows, for_r = {"skat": TESTS["skat"]} if is_null else TESTS, [], {}
+    for row in range(BATCH * (NULLS_PER_REPLICATE if is_null else 1)):
+        g, x, y, family = simulated = simulate(rng, study, scenario)
         null = sa.NullModel(y, x, family)
-        rows.append({name: test.test(null, g).pvalue for name, test in TESTS.items()})
+        rows.append({name: test.test(null, g).pvalue for name, test in tests.items()})
+        if not is_null or rows[-1]["skat"] < SCREEN:
+            for_r[row] = simulated
     table = pd.DataFrame(rows)
     if with_r:
-        table["R robust"] = robust_skat(studies)
+        table["R robust"] = pd.Series(robust_skat(list(for_r.values())), list(for_r))
     return (table < ALPHA).astype(float).assign(study=study, scenario=scenario)
 
 
 @click.command(help=__doc__)
-@click.option("--replicates", default=1000, show_default=True)
-def main(replicates):
+@click.option("--replicates", default=500, show_default=True)
+@click.option("--spectrum", type=click.Choice(["even", "exome"]), help="[default: both]")
+def main(replicates, spectrum):
     has_r = shutil.which("Rscript") is not None
-    cells = [(study, scenario) for study in STUDIES for scenario in SCENARIOS]
     jobs = [
-        (study, scenario, (number, batch), has_r and STUDIES[study][0] < 20_000)
-        for number, (study, scenario) in enumerate(cells)
+        (study, scenario, (number, batch), has_r and STUDIES[study][2] == "exome")
+        for number, (study, scenario) in enumerate(product(STUDIES, SCENARIOS))
+        if spectrum in (None, STUDIES[study][2])
+        and (scenario != "null" or STUDIES[study][2] == "exome")
         for batch in range(replicates // BATCH)
     ]
     with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
@@ -82,7 +95,7 @@ def main(replicates):
     groups = table.groupby(["study", "scenario"], sort=False)
     power = groups.mean().assign(its_error=groups["skat less R"].sem())
     power["ggrf-o share"] = power["ggrf-o"] / power[["burden", "skat"]].max(axis=1)
-    click.echo(power.round(3).to_string())
+    click.echo(power.round(4).to_string())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """True size over nominal size for every test, in unbalanced, skewed and low-depth studies."""
 
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -44,16 +45,22 @@ def label(design):
 @click.option("--studies", default=3400, show_default=True, help="Null studies per design.")
 @click.option("--only", default="", help="Run the designs whose labels contain this.")
 @click.option("--tests", default=",".join(NAMES), help="As for seqassoc scan.")
+@click.option("--plain", is_flag=True, help="No tilts: slower to reach a tail, but blind to none.")
 @click.option("--seed", default=2)
 @click.option("--out", type=click.Path(), default="size.tsv", show_default=True)
-def main(studies, only, tests, seed, out):
+def main(studies, only, tests, plain, seed, out):
     names, tables = tests.split(","), {}
-    chosen = [(number, d) for number, d in enumerate(DESIGNS) if only in label(d)]
+    per_gene = STUDIES_PER_GENE * (5 if plain else 1)
+    chosen = [
+        (number, replace(d, tilted=not plain))
+        for number, d in enumerate(DESIGNS)
+        if only in label(d)
+    ]
     with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
         for number, design in tqdm(chosen, unit="design"):
-            seeds = [(seed, number, gene) for gene in range(studies // STUDIES_PER_GENE)]
+            seeds = [(seed, number, gene) for gene in range(studies // per_gene)]
             tables[label(design)] = size_table(
-                names, pool.map(partial(tally, design, names), seeds)
+                names, pool.map(partial(tally, design, names, studies=per_gene), seeds)
             )
             table = pd.concat(tables, names=["design", "row"]).droplevel("row").reset_index()
             table.to_csv(out, sep="\t", index=False, float_format="%.3g")

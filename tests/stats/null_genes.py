@@ -11,7 +11,7 @@ from scipy import optimize, sparse, special, stats
 
 import seqassoc as sa
 from seqassoc.likelihoods import DEFAULT_ERROR
-from tests.stats.tilting import Landing, land, rough_statistics, subsample
+from tests.stats.tilting import NO_TILT, Landing, land, rough_statistics, subsample
 
 POPULATION, FEWEST_CASES = 30_000, 20
 # A site counts as discovered if the likelihood ratio against a frequency of 0 has p < 0.001.
@@ -25,6 +25,7 @@ class Design:
     gene: str  # "singletons" or "linkage"
     depths: tuple[float, float] | None = None  # in cases and in controls
     discovered: bool = False
+    tilted: bool = True
 
 
 class People:
@@ -67,8 +68,8 @@ class People:
         if self.design.depths:
             yield from self._sequenced_studies(rng, counts, alleles, count)
             return
-        landings, draws = [self.haplotypes] * len(counts), _draws(count, counts)
-        landed, weights = land(rng, landings, counts, np.ones(len(counts)), alleles, draws)
+        landings = [self.haplotypes] * len(counts)
+        landed, weights = self._land(rng, landings, counts, np.ones(len(counts)), alleles, count)
         sums, variances = (
             np.array([values[people].sum(axis=1) for people in landed])
             for values in (self.residuals, self.variances)
@@ -89,7 +90,7 @@ class People:
         counts = np.r_[counts, rng.poisson(DEFAULT_ERROR * self.depths.sum(), variants)]
         landings = [self.haplotypes] * kinds + [self.errors] * variants
         alleles = np.vstack([alleles, np.eye(variants)])
-        landed, weights = land(rng, landings, counts, effects, alleles, _draws(count, counts))
+        landed, weights = self._land(rng, landings, counts, effects, alleles, count)
         information = np.minimum(self.depths / 5, 1)
         residuals = self.residuals - information @ self.residuals / information.sum()
         events, scores = [], np.zeros((variants, len(weights)))
@@ -113,6 +114,15 @@ class People:
                 self._likelihoods(rng.poisson(self.depths[:, None] * shows_ref), alt),
                 weight,
             )
+
+    def _land(self, rng, landings, counts, effects, alleles, count):
+        if self.design.tilted:
+            draws = int(count * np.clip(1e5 / counts.sum(), 40, 200))
+            return land(rng, landings, counts, effects, alleles, draws)
+        tilts = np.full(count, NO_TILT)
+        return [a.draw(rng, tilts, n) for a, n in zip(landings, counts, strict=True)], np.ones(
+            count
+        )
 
     def _sampled_study(self, rng, carriers, counts, alleles):
         chances = self.shares / self.shares.sum()
@@ -138,10 +148,6 @@ class People:
         ratios = np.einsum("ikg,kg->ik", values, prior) / values[:, :, 0]
         found = 2 * np.log(ratios).sum(axis=0) > DISCOVERY
         return sa.GenotypeLikelihoods.from_read_counts(ref[:, found], alt[:, found])
-
-
-def _draws(count, counts):
-    return int(count * np.clip(1e5 / counts.sum(), 40, 200))
 
 
 def _rough_dosage(odds, alt, ref):

@@ -32,14 +32,14 @@ def _evaluate(name, test, analysis, genotypes, design):
     return sa.combine(each.evaluate(analysis) for each in stand_ins.get(name, [sa.SKAT()]))
 
 
-def tally(design, names, seed):
+def tally(design, names, seed, studies=STUDIES_PER_GENE):
     """For one random gene, weighted counts of rejections and of studies that got a p-value.
 
     The first is tests x (calibrated, published) x levels.
     """
     rng, tests = np.random.default_rng(seed), parse_tests(names)
     rejected, tested = np.zeros((len(names) + 1, 2, len(LEVELS))), np.zeros(len(names) + 1)
-    for null, genotypes, weight in People(rng, design).studies(rng, STUDIES_PER_GENE):
+    for null, genotypes, weight in People(rng, design).studies(rng, studies):
         analysis, luck, results = Analysis(null, Region(genotypes)), rng.random(), []
         for row, name in enumerate([*names, "combined"]):
             # A study too light to matter at a test's lowest level is usually skipped, else heavier.

@@ -101,6 +101,8 @@ def subsample(rng, weights, statistics, count):
 
     Rarity is the smallest of the statistics' tail chances. A poor guess at it adds only noise.
     """
+    if count >= len(weights):
+        return np.arange(len(weights)), weights
     rarity = np.ones(len(weights))
     for values in statistics:
         order = np.argsort(-values, kind="stable")
