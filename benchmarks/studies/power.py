@@ -22,8 +22,8 @@ ALPHA, BATCH = 0.001, 25
 SCENARIOS = {"60%, one direction": (0.6, 1), "30%, both directions": (0.3, 0.5), "null": (0, 1)}
 # Samples, share of cases, the spectrum, and each scenario's effect per allele.
 STUDIES = {
-    "quantitative": (20_000, None, "even", (0.137, 0.235, 0)),
-    "10% cases, large": (20_000, 0.1, "even", (0.39, 0.68, 0)),
+    "quantitative": (20_000, None, "even", (0.152, 0.256, 0)),
+    "10% cases, large": (20_000, 0.1, "even", (0.42, 0.8, 0)),
     "10% cases": (4000, 0.1, "exome", (0.85, 2.3, 0)),
     "1% cases": (4000, 0.01, "exome", (1.4, 2.6, 0)),
 }
@@ -36,16 +36,18 @@ def rare_calls(rng, samples, spectrum):
     if spectrum == "exome":
         return models.rare_genotypes(rng, samples, 60)
     counts = rng.integers(5, 80, 40)
-    places = rng.integers(0, samples, counts.sum()), np.repeat(np.arange(len(counts)), counts)
-    return sparse.csc_array((np.ones(counts.sum()), places), (samples, len(counts)))
+    carriers = np.concatenate([rng.choice(samples, count, replace=False) for count in counts])
+    return sparse.csc_array(
+        (np.ones(len(carriers)), carriers, np.r_[0, np.cumsum(counts)]), (samples, 40)
+    )
 
 
 def simulate(rng, study, scenario):
     samples, cases, spectrum, sizes = STUDIES[study]
     causal, raising = SCENARIOS[scenario]
     g, x = rare_calls(rng, samples, spectrum), rng.normal(size=(samples, 2))
-    order = rng.permutation(g.shape[1]) / g.shape[1]
-    signs = np.where(order < causal * raising, 1, -1) * (order < causal)
+    chosen = rng.permutation(g.shape[1]) < causal * g.shape[1]
+    signs = np.where(rng.random(len(chosen)) < raising, 1, -1) * chosen
     predictor = x @ [0.5, 0.5] + g @ signs * sizes[list(SCENARIOS).index(scenario)]
     if cases is None:
         return g, x, models.trait(rng, "gaussian", predictor), "gaussian"
