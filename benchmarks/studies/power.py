@@ -76,7 +76,7 @@ def run_batch(job):
     table = pd.DataFrame(rows)
     if with_r:
         table["R robust"] = pd.Series(robust_skat(list(for_r.values())), list(for_r))
-    return (table < ALPHA).astype(float).assign(study=study, scenario=scenario)
+    return table.assign(study=study, scenario=scenario)
 
 
 @click.command(help=__doc__)
@@ -92,7 +92,17 @@ def main(replicates, spectrum):
         for batch in range(replicates // BATCH)
     ]
     with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
-        table = pd.concat(tqdm(pool.map(run_batch, jobs), total=len(jobs)))
+        batches = tqdm(pool.map(run_batch, jobs), total=len(jobs))
+        pvalues = pd.concat(batches).set_index(["study", "scenario"])
+    table = (
+        (pvalues < ALPHA)
+        .astype(float)
+        .where(pvalues.notna().groupby(level=[0, 1]).transform("any"))
+    )
+    if "R robust" in table:
+        sizes = table["R robust"].xs("null", level="scenario").groupby("study").mean()
+        levels = sizes.reindex(table.index.get_level_values("study")).to_numpy()
+        table["skat at R's size"] = np.where(levels > 0, pvalues.skat < levels, np.nan)
     table["skat less R"] = table.skat - table.get("R robust", np.nan)
     groups = table.groupby(["study", "scenario"], sort=False)
     power = groups.mean().assign(its_error=groups["skat less R"].sem())

@@ -12,7 +12,7 @@ namespace seqassoc::calibration {
 namespace {
 
 constexpr int kChainBlocks = 8, kChainSteps = 4, kPlainBlocks = 32, kForcedBlocks = 8;
-constexpr int kMostSteps = 12;
+constexpr int kMostSteps = 12, kMostForced = 4096;
 constexpr int kNoiseSize = 1 << 16;
 constexpr double kAcceptance = 0.4;
 
@@ -107,15 +107,20 @@ void Population::force_extremes(double level, double chance) {
     if (blocks_[draw / kDraws][parts_ + 1].value[draw % kDraws] > edge) weights_[draw] = 0;
   }
   // Each variable is forced once per round, to the edge plus a stratified exponential variable.
+  // If that makes too many draws, they are thinned evenly.
   const Index rounds = std::max<Index>(kForcedBlocks * kDraws / parts_, 3);
-  for (Index first = 0; first < rounds * parts_; first += kDraws) {
+  const Index stride = (rounds * parts_ - 1) / kMostForced + 1;
+  const Index start = stride > 1 ? random_.bits() % stride : 0;
+  const Index count = (rounds * parts_ - start - 1) / stride + 1;
+  const double unit = stride / (std::sqrt(2 * kPi) * edge * rounds * counted_share_);
+  for (Index first = 0; first < count; first += kDraws) {
     Block& block = add_block();
     move(origin_, 1, block);
-    for (Index i = 0; i < std::min<Index>(kDraws, rounds * parts_ - first); ++i) {
-      const double excess = -std::log(((first + i) / parts_ + random_.uniform()) / rounds) / edge;
-      block[(first + i) % parts_].value[i] = edge + excess;
-      weights_[kept + first + i] = std::exp(-(edge * edge + excess * excess) / 2) /
-                                   (std::sqrt(2 * kPi) * edge * rounds * counted_share_);
+    for (Index i = 0; i < std::min<Index>(kDraws, count - first); ++i) {
+      const Index turn = start + (first + i) * stride;
+      const double excess = -std::log((turn / parts_ + random_.uniform()) / rounds) / edge;
+      block[turn % parts_].value[i] = edge + excess;
+      weights_[kept + first + i] = unit * std::exp(-(edge * edge + excess * excess) / 2);
     }
     evaluate(block);
     int extremes[kDraws] = {};

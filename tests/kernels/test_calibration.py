@@ -112,3 +112,8 @@ def test_saddlepoint_of_uneven_terms_matches_a_simulation(rng):
 
 def test_saddlepoint_declines_the_end_of_the_range():
     assert np.isnan(_core.saddlepoint_tail([1], [0.01], [-0.01], 1e-6, 0.99))
+
+
+def test_thousands_of_parts():
+    parts, mean = tables(np.zeros(2000), np.zeros(2000)), np.full((1, 2000), 2000**-0.5)
+    assert_near(estimates(parts, "largest square", mean, [1], stats.chi2.isf(0.005, 1)), 0.005)
