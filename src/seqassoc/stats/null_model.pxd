@@ -17,6 +17,7 @@ cdef class NullModel:
     # variance is its mean x (1 + excess).
     cdef object step, excess
     cdef object cached_cumulants
+    cdef double dispersion_error  # half the relative variance of a fitted overdispersion, or 0
     cdef NullModel cached_working
     cdef bint needs_no_change
     cdef str note  # how this model differs from the one that was fitted

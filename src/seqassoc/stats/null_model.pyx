@@ -108,6 +108,8 @@ cdef class NullModel:
             basis = np.ascontiguousarray(solve_transposed(factor, self.basis.T).T)
             model = self._with_residuals(residuals, weights, basis, "+negative-binomial")
             model.step, model.excess = 1 / (1 + excess), excess
+            sums = model.total_cumulants()
+            model.dispersion_error = (sums[FOURTH] / 2 + sums[SECOND_SQUARED]) / sums[SECOND] ** 2
         self.cached_working, self.needs_no_change = model, model is None
         return model or self
 

@@ -32,6 +32,10 @@ cdef class Significance:
         log_pvalue = min(log_pvalue, 0)
         if self.analysis.depth_matters():
             log_pvalue = self.analysis.depth().widen(log_pvalue)
+        else:
+            # A fitted dispersion includes the signal. This is the first term of the step from the
+            # chi-square to the F distribution, which makes up for that.
+            log_pvalue *= 1 + min(-log_pvalue * self.analysis.null.dispersion_error, 0.25)
         if published > UNREMARKABLE and abs(log_pvalue - self.log_pvalue) < REFUTED:
             return self.log_pvalue, self.method
         return log_pvalue, method
