@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from seqassoc.errors import NullModelError as NullModelError
     from seqassoc.likelihoods import GenotypeLikelihoods as GenotypeLikelihoods
     from seqassoc.scanning.run import scan as scan
+    from seqassoc.scanning.shards import merge as merge
     from seqassoc.stats.acat import ACATO as ACATO
     from seqassoc.stats.acat import ACATV as ACATV
     from seqassoc.stats.association import combine as combine
@@ -65,6 +66,7 @@ _HOMES = {
     "VariableThreshold": "stats.maxima",
     "WeightedSum": "stats.burden",
     "combine": "stats.association",
+    "merge": "scanning.shards",
     "scan": "scanning.run",
 }
 

@@ -1,7 +1,7 @@
 """The `seqassoc` command. It imports the library only once a subcommand runs."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ import click
 
 from seqassoc.errors import InputError
 
-_FILE: dict[str, Any] = {"type": click.Path(path_type=Path), "metavar": "FILE"}
 _force = click.option("--force", is_flag=True, help="Replace output files that exist.")
 
 
@@ -35,46 +34,105 @@ def main() -> None:
     """Test genes and regions for association with a trait in sequencing data."""
 
 
+def _file(name: str, text: str, **more: Any) -> Callable[[Any], Any]:
+    return click.option(name, help=text, type=click.Path(path_type=Path), metavar="FILE", **more)
+
+
+def _value(name: str, metavar: str, text: str, kind: type = str) -> Callable[[Any], Any]:
+    return click.option(name, help=text, type=kind, metavar=metavar)
+
+
+def _flag(text: str, *names: str) -> Callable[[Any], Any]:
+    return click.option(*names, is_flag=True, help=text)
+
+
 @main.command()
-@click.option("--geno", required=True, help="VCF or BCF, with or without an index.", **_FILE)
-@click.option("--sets", required=True, help="BED intervals, or a SetID list.", **_FILE)
-@click.option("--pheno", required=True, help="A table with a header and sample IDs.", **_FILE)
-@click.option("--trait", required=True, metavar="NAME[,NAME]", help="Columns of the --pheno table.")
 @click.option(
-    "--family",
-    metavar="F[,F]",
-    help="gaussian, binomial or poisson: one for all traits, or one each. "
-    "[default: binomial for 0/1 or 1/2, otherwise gaussian]",
+    "--geno",
+    required=True,
+    multiple=True,
+    metavar="FILE",
+    help="VCF, BCF, .bed, .pgen, .bgen or .beagle.gz. For one file per chromosome, repeat it or "
+    "give a pattern such as 'chr{chr}.pgen'.",
 )
-@click.option("--covar", help="A table of covariates. [default: the --pheno table]", **_FILE)
-@click.option("--covar-cols", metavar="A,B", help="Covariates. [default: all those of --covar]")
-@click.option("--field", metavar="GT|DS|PL|GL|AD", help="[default: the first that the file has]")
-@click.option(
-    "--frequencies",
-    metavar="mle|called|INFO/KEY",
-    help="Where the prior for PL, GL and AD comes from. [default: mle]",
-)
-@click.option("--error", type=float, help="The chance that a read of AD is wrong. [default: 0.005]")
-@click.option("--max-maf", metavar="X[,X]", help="Test only variants up to each frequency.")
-@click.option(
+@_file("--sets", "BED, GTF, GFF3, refFlat, or a list for SKAT, regenie, SAIGE, GMMAT or rvtests.")
+@_file("--pheno", "A table of traits. [default: the .fam, .psam or .sample file]")
+@_value("--trait", "NAME[,NAME]", "Columns of that table. [default: all but the covariates]")
+@_value(
     "--tests",
-    metavar="LIST",
-    help="Tests with their options, as in ggrf:p=2:centered=true,skat:model=dominant. "
+    "LIST",
+    "Tests with their options, as in ggrf:p=2:centered=true,skat:model=dominant. "
     "The names are ggrf, ggrf-o, sfpca, joint, burden, skat, skato, acatv, acato, wss, cast, cmc, "
     "vt, t2, mpca, single, lct, qt and dt; combined adds one p-value over all of them. "
     "[default: ggrf,sfpca,joint,burden]",
 )
-@click.option("--threads", type=int, metavar="N", help="[default: all cores]")
-@click.option("--out", required=True, help="The tab-separated results.", **_FILE)
-@click.option("--variants-out", help="Also list each variant's frequency and fate.", **_FILE)
-@click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
+@_file("--out", "The tab-separated results. The log goes to FILE.log.", required=True)
+@_file("--variants-out", "Also list each variant's frequency and fate.")
+@_value(
+    "--family",
+    "F[,F]",
+    "gaussian, binomial or poisson: one for all traits, or one each. "
+    "[default: binomial for 0/1 or 1/2, otherwise gaussian]",
+)
+@_file("--covar", "A table of covariates. [default: the --pheno table]")
+@_value("--covar-cols", "A,B", "Covariates. [default: all those of --covar]")
+@_value("--categorical", "A,B", "Covariates whose numbers name categories.")
+@_flag("Give quantitative traits normal scores.", "--rank-normalise", "--rank-normalize")
+@_value("--condition", "FILE|ID,ID", "Variants to adjust for.")
+@_file("--predictions", "regenie's list of leave-one-chromosome-out predictions.")
+@_flag("The tables have no IDs, and follow the genotypes' order.", "--in-order")
+@_file("--annotations", "regenie's annotations: variant, set and category.")
+@_value("--masks", "FILE|LIST", "regenie's mask file, or categories as in lof,missense:lof.")
+@_value("--max-maf", "X[,X]", "Test the variants up to each frequency, or the 'singleton' ones.")
+@_file("--frequency-file", "ALT frequencies from elsewhere, for --max-maf.")
+@_file("--weights", "Rows of a variant and its per-allele weight.")
+@_value("--weights-col", "K", "The column of --annotations that has such weights.", int)
+@_value("--window", "BASES", "Test sliding windows of this size instead of --sets.", int)
+@_value("--step", "BASES", "The distance between windows. [default: their size]", int)
+@_value(
+    "--feature", "gene|exon|cds", "The part of each gene of GTF, GFF3 or refFlat. [default: gene]"
+)
+@_value("--sets-format", "NAME", "For a --sets file that is taken for another kind.")
+@_file("--keep", "Use only these samples.")
+@_file("--remove", "Leave out these samples.")
+@_file("--extract", "Use only these variants.")
+@_file("--exclude", "Leave out these variants.")
+@_file("--extract-sets", "Test only these sets.")
+@_value("--min-mac", "X", "Leave out variants with fewer minor alleles.", float)
+@_value("--max-missing", "X", "Leave out variants with a larger share of missing calls.", float)
+@_flag("Leave out VCF records that failed a FILTER.", "--pass-only")
+@_value("--field", "GT|DS|GP|PL|GL|AD", "[default: the first that the file has]")
+@_value("--frequencies", "mle|called|INFO/KEY", "The prior for PL, GL and AD. [default: mle]")
+@_value("--error", "X", "The chance that a read of AD is wrong. [default: 0.005]", float)
+@_file("--samples", "The IDs of the genotyped samples, in their order.")
+@_value("--sex", "NAME", "A column with 1 or M for males, who are haploid on X and Y.")
+@_value("--build", "37|38|none", "Where the pseudoautosomal regions of X lie.")
+@_value("--threads", "N", "[default: all cores]", int)
+@_value("--shard", "I/N", "Test the I-th of N parts of the sets, from 1; see seqassoc merge.")
+@_value("--scheduler", "ADDRESS", "Run on this Dask cluster.")
+@_flag("Go on with a scan that was stopped.", "--resume")
 @_force
+@click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
 def scan(**options: Any) -> None:
     """Test every set of variants against every trait."""
-    from seqassoc.scanning import run
+    from seqassoc.scanning.options import Options
+    from seqassoc.scanning.run import finished_scan
+
+    given = {name: value for name, value in options.items() if value is not None}
+    with _reporting(logging.INFO), finished_scan(Options(**given)):
+        pass
+
+
+@main.command()
+@click.argument("shards", nargs=-1, required=True, type=click.Path(path_type=Path))
+@_file("--out", "The whole table.", required=True)
+@_force
+def merge(shards: tuple[Path, ...], out: Path, force: bool) -> None:
+    """Join the outputs of scan --shard, and check that all are there."""
+    from seqassoc.scanning.shards import merge as merge_shards
 
     with _reporting(logging.INFO):
-        run.scan(**{name: value for name, value in options.items() if value is not None})
+        merge_shards(shards, out, force=force)
 
 
 @main.command()

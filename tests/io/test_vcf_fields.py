@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import seqassoc as sa
-from seqassoc.io.variants import genotype_matrix
+from seqassoc.io.htslib import VcfHandle
+from seqassoc.io.variants import Block
 from seqassoc.io.vcf_fields import Decoder
-from seqassoc.io.vcf_file import VcfFile
 from tests.scanning.files import write_vcf
 
 NAN = np.nan
@@ -20,11 +20,12 @@ def decode(tmp_path):
         path = write_vcf(
             tmp_path / "one.vcf", samples, [f"{chrom} 5 . A {alts} . . . {keys} {cells}"]
         )
-        variants = list(Decoder(field, 0.01).decode(next(VcfFile(path).records())).values())
-        if variants and variants[0].fault:
-            return variants[0].fault
-        data = genotype_matrix(variants, len(samples))
-        return data if isinstance(data, sa.GenotypeLikelihoods) else data.toarray().T
+        columns = Decoder(field, 0.01).decode(next(VcfHandle(path).records())).values()
+        block = Block.from_columns(columns, len(samples), field)
+        data = block.genotypes
+        return block.fault or (
+            data if isinstance(data, sa.GenotypeLikelihoods) else data.toarray().T
+        )
 
     return run
 
@@ -98,3 +99,45 @@ def test_genotypes_left_blank_by_a_merge_are_ruled_out(decode):
 )
 def test_faulty_values_are_named(decode, field, cells, fault):
     assert fault in decode(field, "C", field, cells)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    ["0.5,0.25,0.25 1,0,0 . 0,0,0 0.2,0.8", "3.0103,6.0206,6.0206 0,99,99 . 0,0,0 6.9897,0.9691"],
+)
+def test_posteriors_on_either_scale(decode, cells):
+    assert_allclose(decode("GP", "C", "GP", cells), [[0.75, 0, NAN, NAN, 1.6]], atol=1e-5)
+
+
+def test_posteriors_of_several_alts(decode):
+    assert_allclose(decode("GP", "C,G", "GP", "0.1,0.2,0.1,0.1,0.2,0.3"), [[0.6], [0.9]], rtol=1e-6)
+
+
+@pytest.mark.parametrize(("key", "start"), [("LAA", ""), ("LA", "0,")])
+def test_local_alleles_give_what_global_ones_do(decode, key, start):
+    local = f"{start}1:9,0,30:3,2 {start}2:40,7,0:0,4 {start}1,2:50,20,60,10,0,70:0,3,3"
+    whole = "9,0,30,255,255,255:3,2,0 40,255,255,7,255,0:0,0,4 50,20,60,10,0,70:0,3,3"
+    for field in ("PL", "AD"):
+        expected = decode(field, "C,G", "PL:AD", whole).values
+        assert_allclose(decode(field, "C,G", f"{key}:LPL:LAD", local).values, expected)
+
+
+def test_the_unseen_allele_stands_in_for_those_that_are_not_local(decode):
+    values = decode("PL", "C,<*>", "LAA:LPL", "2:0,10,20 1,2:10,0,20,99,99,99 .:0").values
+    assert_allclose(values[:, 0], [[1, 0.1, 0.01], [0.1, 1, 0.01], [1, 0, 0]], atol=1e-20)
+
+
+def test_local_calls(decode):
+    cells = "0/1:0,2 1|1:0,1 0/0:0 ./.:0 1/2:0,1,2"
+    assert_array_equal(decode("GT", "C,G", "LGT:LA", cells), [[0, 2, 0, NAN, 1], [1, 0, 0, NAN, 1]])
+
+
+@pytest.mark.parametrize(
+    ("keys", "cells"),
+    [
+        ("GT:GQ:PL", "0/0:10:. 0/1:10:. 0/1:9:9,0,9"),
+        ("GT:GQ:LAA:LPL", "0/0:10:.:0 0/1:10:.:. 0/1:9:1:9,0,9"),
+    ],
+)
+def test_a_reference_block_gets_likelihoods_from_its_quality(decode, keys, cells):
+    assert_allclose(decode("PL", "C", keys, cells).values[:2, 0], [[1, 0.1, 0.01], [1, 1, 1]])

@@ -61,8 +61,8 @@ def mpca(score, covariance, explained):
     return np.sum((score @ vectors[:, :count]) ** 2 / values[:count]), count
 
 
-def cauchy(pvalues, weights=None):
-    return stats.cauchy.sf(np.average(stats.cauchy.isf(np.minimum(pvalues, 0.99)), weights=weights))
+def cauchy(pvalues, weights=None, cap=0.99):
+    return stats.cauchy.sf(np.average(stats.cauchy.isf(np.minimum(pvalues, cap)), weights=weights))
 
 
 def acatv(score, covariance, maf, samples, shape=25):
@@ -73,7 +73,7 @@ def acatv(score, covariance, maf, samples, shape=25):
         pvalues.append(stats.chi2.sf(score_tests.burden(score, covariance, w * pooled), 1))
         frequencies.append(maf[pooled].mean())
     f = np.array(frequencies)
-    return cauchy(pvalues, stats.beta.pdf(f, 1, shape) ** 2 * f * (1 - f))
+    return cauchy(pvalues, stats.beta.pdf(f, 1, shape) ** 2 * f * (1 - f), cap=0.999)
 
 
 def acato(score, covariance, maf, samples):

@@ -12,17 +12,27 @@ def study(tmp_path, rng):
 
 
 @pytest.fixture
-def convert():
+def tool():
+    """Runs a program, or skips the test without it."""
+
+    def run(name, *arguments):
+        if shutil.which(name) is None:
+            pytest.skip(f"{name} is not installed")
+        subprocess.run([name, *map(str, arguments)], check=True, capture_output=True)
+
+    return run
+
+
+@pytest.fixture
+def convert(tool):
     """Rewrites a VCF as .vcf.gz or .bcf, with an index if asked."""
-    if shutil.which("bcftools") is None:
-        pytest.skip("bcftools is not installed")
 
     def run(source, suffix, index=None):
         target = source.with_suffix(suffix)
         kind = "-Ob" if suffix == ".bcf" else "-Oz"
-        subprocess.run(["bcftools", "view", kind, "-o", target, source], check=True)
+        tool("bcftools", "view", kind, "-o", target, source)
         if index:
-            subprocess.run(["bcftools", "index", f"--{index}", target], check=True)
+            tool("bcftools", "index", f"--{index}", target)
         return target
 
     return run

@@ -13,6 +13,13 @@ FORMATS = {
     "GT": ("1", "String"),
     "DP": ("1", "Integer"),
     "DS": ("A", "Float"),
+    "GQ": ("1", "Integer"),
+    "GP": ("G", "Float"),
+    "LAA": (".", "Integer"),
+    "LA": (".", "Integer"),
+    "LGT": ("1", "String"),
+    "LPL": (".", "Integer"),
+    "LAD": (".", "Integer"),
     "PL": ("G", "Integer"),
     "GL": ("G", "Float"),
     "AD": ("R", "Integer"),
@@ -22,6 +29,7 @@ FORMATS = {
 def write_vcf(path, samples, records, contigs=("1", "2", "X")):
     """Each record is the nine fixed columns and the samples' cells, separated by spaces."""
     lines = ["##fileformat=VCFv4.2", *(f"##contig=<ID={name}>" for name in contigs)]
+    lines += ['##INFO=<ID=END,Number=1,Type=Integer,Description="">', "##FILTER=<ID=low>"]
     lines += ['##INFO=<ID=AF,Number=A,Type=Float,Description="">']
     lines += [
         f'##FORMAT=<ID={k},Number={n},Type={t},Description="">' for k, (n, t) in FORMATS.items()

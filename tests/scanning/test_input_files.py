@@ -115,7 +115,7 @@ def test_bed_headers_blocks_and_unnamed_rows(study):
     [
         ("1 0 5 a\n1 9 5 b\n", "line 2: expected BED"),
         ("a rs1\nb\n", "line 2: expected a set name"),
-        ("scaffold9 0 5 a\n", r"no chromosome of the sets \('scaffold9'\) is in .*\('1'\)"),
+        ("scaffold9 0 5 a\n", r"no chromosome of the sets \('scaffold9'\) is in .*\('1', "),
         ("a snp1\n", r"no variant of the sets \('snp1'\) is in .*'rs0'"),
         ("\n", "lists no sets"),
     ],

@@ -1,6 +1,5 @@
 """Against R SKAT 2.2.5, whose own p-values are unreliable in the far tail."""
 
-import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
@@ -35,21 +34,11 @@ def test_ggrf_omnibus_does_not_saturate(windows):
     assert windows.pvalue[signals].max() < 1e-10
 
 
-def test_skat_example(reference_data):
+def test_skat_example_runs_as_it_is(reference_data):
     folder = reference_data / "skat_example"
-    fam, bim, sets = (
-        pd.read_csv(folder / f"Example1.{suffix}", sep=r"\s+", header=None)
-        for suffix in ("fam", "bim", "SetID")
-    )
-    packed = np.fromfile(folder / "Example1.bed", np.uint8, offset=3).reshape(len(bim), -1, 1)
-    codes = (packed >> np.array([0, 2, 4, 6]) & 3).reshape(len(bim), -1)[:, : len(fam)]
-    calls = pd.DataFrame(np.array([2, np.nan, 1, 0])[codes].T, columns=bim[1])
-    covariates = pd.read_csv(folder / "Example1.Cov", sep=r"\s+", index_col="FID")
-    null = sa.NullModel(fam[5].to_numpy(), covariates.loc[fam[0], ["X1", "X2"]].to_numpy())
-    expected = pd.read_csv(folder / "expected.tsv", sep="\t", index_col="set")
-    for name, test in {"skat": sa.SKAT(), "burden": sa.Burden("beta"), "skato": sa.SKATO()}.items():
-        results = [test.test(null, calls[sets[1][sets[0] == gene]]) for gene in expected.index]
-        assert [result.n_variants for result in results] == list(expected.n_variants)
-        assert_allclose(
-            [r.pvalue_asymptotic for r in results], expected[name], rtol=TOLERANCES[name]
-        )
+    files = {"sets": folder / "Example1.SetID", "covar": folder / "Example1.Cov"}
+    table = sa.scan(folder / "Example1.bed", **files, tests="skat,burden:weights=beta,skato")
+    expected = pd.read_csv(folder / "expected.tsv", sep="\t")
+    for j, (name, tolerance) in enumerate(TOLERANCES.items()):
+        assert list(table.n_variants[j::3]) == list(expected.n_variants)
+        assert_allclose(table.pvalue_asymptotic[j::3], expected[name], rtol=tolerance)

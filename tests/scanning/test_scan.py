@@ -1,5 +1,3 @@
-import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -75,12 +73,10 @@ def test_an_indexed_set_keeps_each_chromosomes_own_intervals(study, convert):
     assert study.scan(geno=geno, sets=sets, tests="burden").n_variants[0] == 8
 
 
-def test_an_index_finds_contigs_that_the_header_omits(study):
-    if shutil.which("tabix") is None:
-        pytest.skip("tabix is not installed")
+def test_an_index_finds_contigs_that_the_header_omits(study, tool):
     geno = write_vcf(study.folder / "partial.vcf", study.samples, study.records, contigs=["2"])
-    subprocess.run(["bgzip", geno], check=True)
-    subprocess.run(["tabix", f"{geno}.gz"], check=True)
+    tool("bgzip", geno)
+    tool("tabix", f"{geno}.gz")
     sets = study.write("s", "2 0 9 empty\nchr1 0 1000 a\n")
     assert list(study.scan(geno=f"{geno}.gz", sets=sets, tests="burden").n_variants) == [0, 10]
 

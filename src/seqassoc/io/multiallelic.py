@@ -4,12 +4,9 @@ A haploid sample's likelihoods lie on the diagonal.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from seqassoc._arrays import Floats
+from seqassoc._arrays import Flags, Floats
 from seqassoc.likelihoods import GenotypeLikelihoods
-
-Flags = NDArray[np.bool_]
 
 
 def score_reads(counts: Floats, error: float) -> Floats:
@@ -51,3 +48,11 @@ def _frequencies(pairs: Floats, singles: Floats) -> Floats:
         if np.abs(frequencies - previous).max() < 1e-6:
             break
     return frequencies
+
+
+def expected_copies(probabilities: Floats, alleles: int, alt: int, haploid: Flags | None) -> Floats:
+    """From samples x genotypes in VCF's order, where a haploid sample has one value per allele."""
+    higher, lower = np.tril_indices(alleles)
+    copies = np.add(higher == alt, lower == alt, dtype=float)
+    result: Floats = probabilities @ copies[: probabilities.shape[1]]
+    return result if haploid is None else np.where(haploid, probabilities[:, alt], result)

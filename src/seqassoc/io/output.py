@@ -1,13 +1,15 @@
 """Writing results without harming what is already there."""
 
+import gzip
 import os
-import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pandas as pd
 
 from seqassoc.errors import InputError
+from seqassoc.io.text import GZIP_SUFFIXES
 
 
 def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path], *, force: bool) -> None:
@@ -28,15 +30,40 @@ def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path], *, force: boo
             raise InputError(f"{path} exists; use --force (force=True) to replace it")
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Tab-separated, and compressed if the name says so. The file appears only when whole."""
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Names the file in an error such as a full disk."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def table_text(table: pd.DataFrame, *, header: bool = True) -> str:
     text = table.select_dtypes(exclude="number")
     safe = table.assign(**{str(name): text[name].map(_as_text) for name in text.columns})
+    return safe.to_csv(sep="\t", index=False, header=header, na_rep="NA", float_format="%.10g")
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    write_text([table_text(table)], path)
+
+
+def write_text(pieces: Iterable[str], path: Path) -> None:
+    """Compressed if the name says so. The file appears only when whole."""
     target = path.resolve()
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".seqassoc-") as folder:
-        draft = Path(folder) / path.name
-        safe.to_csv(draft, sep="\t", index=False, na_rep="NA", float_format="%.10g")
+    draft = target.with_name(f".{target.name}.draft")
+    try:
+        with writing(path), draft.open("wb") as file:
+            # Without a name or a time, the same text gives the same bytes.
+            is_gzipped = path.suffix.lower() in GZIP_SUFFIXES
+            with gzip.GzipFile("", "wb", 6, file, 0) if is_gzipped else nullcontext(file) as stream:
+                stream.writelines(piece.encode() for piece in pieces)
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _as_text(cell: object) -> object:

@@ -1,103 +1,187 @@
-"""Sets of variants, from BED intervals or a SetID list."""
+"""Sets of variants, from whichever format a file has."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from seqassoc.errors import InputError
-from seqassoc.io.text import read_lines
+from seqassoc.io import gene_models, intervals
+from seqassoc.io.contigs import canonical
+from seqassoc.io.intervals import Interval, merge
+from seqassoc.io.text import Row, examples, read_rows, split_lines, suggestion
+from seqassoc.io.variant_lists import SAIGE_KEYS, Annotation, Members, VariantLists, comma_fields
+from seqassoc.log import log
 
-MAX_POSITION = 2**31 - 1
-
-
-class Interval(NamedTuple):
-    """0-based and half-open, so it holds the VCF positions with start < POS <= end."""
-
-    chrom: str
-    start: int
-    end: int
+FORMATS = {
+    "bed": "BED columns (chrom, start, end, name) with 0 <= start <= end",
+    "setid": "a set name and one variant ID",
+    "regenie": "a set name, a chromosome, a position and variant IDs",
+    "saige": "a set's var line, then its anno and weight lines of the same length",
+    "gmmat": "a set name, chrom, pos, ref, alt and a weight from 0 up",
+    "rvtests": "a set name and ranges such as 1:100-200,1:300-400",
+    "refflat": "the 11 columns of refFlat",
+    "gtf": "the 9 tab-separated columns of GTF, with a gene_id",
+    "gff3": "the 9 tab-separated columns of GFF3",
+}
+FEATURES = ("gene", "exon", "cds")
+# regenie's category for the variants of a set that have no annotation.
+UNANNOTATED = "NULL"
+_HEADER = ["start", "end"]
+_CHROMOSOME = re.compile(r"[1-9][0-9]?|X|Y|XY|MT|PAR[12]")
+_SAIGE_VARIANT = re.compile(r".+:[0-9]+_.+/.+")
 
 
 @dataclass(frozen=True)
 class VariantSet:
-    """Has either intervals, which do not overlap, or variant IDs."""
+    """Has either intervals, which do not overlap, or named variants."""
 
     name: str
     intervals: tuple[Interval, ...] = ()
-    ids: tuple[str, ...] = ()
+    members: Members = field(default_factory=dict)
+    scales_beta: bool = False
+    """Whether its weights multiply the Beta(1, 25) weights, and do not replace them."""
 
 
-Row = tuple[int, list[str]]  # line number and fields
-
-
-def read_sets(path: Path) -> list[VariantSet]:
-    """Two columns are a SetID list, and three or more a BED file. Rows of one name form one set."""
-    rows = list(_rows(read_lines(path)))
-    if rows and [name.casefold().removeprefix("chrom") for name in rows[0][1][1:3]] == _HEADER:
-        del rows[0]
-    if not rows:
+def read_sets(path: Path, kind: str | None = None, feature: str = "gene") -> list[VariantSet]:
+    """Rows of one name form one set."""
+    rows = (row for row in split_lines(path) if row[1][0].split()[0] not in ("track", "browser"))
+    first = list(islice(rows, 100))
+    if first and [name.casefold().removeprefix("chrom") for name in first[0][1][1:3]] == _HEADER:
+        del first[0]
+    if not first:
         raise InputError(f"{path} lists no sets")
-    return _read_set_ids(path, rows) if len(rows[0][1]) == 2 else _read_bed(path, rows)
+    kind = (kind or _recognise([fields for _, fields in first])).lower()
+    if kind not in FORMATS:
+        raise InputError(f"there is no format {kind!r} for sets; {suggestion(kind, FORMATS)}")
+    if feature != "gene" and kind not in ("refflat", "gtf", "gff3"):
+        raise InputError(f"feature applies to GTF, GFF3 and refFlat files, not to {path}")
+    sets = _read(partial(_parse_each, path, chain(first, rows), FORMATS[kind]), kind, feature)
+    if not sets:
+        raise InputError(f"{path} has no {feature} of any gene")
+    log.info(f"{path}: {len(sets)} sets, read as {kind}")
+    return sets
 
 
-_HEADER = ["start", "end"]
+def _recognise(rows: list[list[str]]) -> str:
+    first = rows[0]
+    if len(first) >= 9 and first[6] in tuple("+-.?") and first[3].isdigit():
+        return "gtf" if gene_models.is_gtf(first[8]) else "gff3"
+    if len(first) == 11 and first[3] in ("+", "-") and not first[1].isdigit():
+        return "refflat"
+    if len(first) > 1 and (first[1] in SAIGE_KEYS or _SAIGE_VARIANT.fullmatch(first[1])):
+        return "saige"
+    if len(first) == 2 and intervals.RANGE.match(first[1]):
+        return "rvtests"
+    if len(first) == 2 and len(comma_fields(first)) < 4:
+        return "setid"
+    if len(first) == 6 and all(re.fullmatch("[ACGTN]+", allele.upper()) for allele in first[3:5]):
+        return "gmmat"
+    return "regenie" if all(map(_starts_like_set_list, rows)) else "bed"
 
 
-def _rows(lines: list[str]) -> Iterator[Row]:
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if line and not line.startswith("#") and line.split(None, 1)[0] not in ("track", "browser"):
-            fields = line.split("\t") if "\t" in line else line.split()
-            yield number, [field.strip().strip('"') for field in fields]
+def _starts_like_set_list(fields: list[str]) -> bool:
+    """A BED row has its chromosome first, and a position second."""
+    fields = comma_fields(fields)
+    if len(fields) < 4 or _CHROMOSOME.fullmatch(canonical(fields[0])):
+        return False
+    return not fields[1].isdigit() or bool(_CHROMOSOME.fullmatch(fields[1]))
 
 
-def _read_set_ids(path: Path, rows: list[Row]) -> list[VariantSet]:
-    members: dict[str, dict[str, None]] = {}
-    for number, fields in rows:
-        if len(fields) != 2:
-            raise InputError(f"{path}, line {number}: expected a set name and one variant ID")
-        members.setdefault(fields[0], {})[fields[1]] = None
-    return [VariantSet(name, ids=tuple(ids)) for name, ids in members.items()]
-
-
-def _read_bed(path: Path, rows: list[Row]) -> list[VariantSet]:
-    members: dict[str, list[Interval]] = {}
+def _parse_each(
+    path: Path, rows: Iterable[Row], expected: str, parse: Callable[[list[str]], Any]
+) -> list[Any]:
+    """What `parse` returns for each row, other than None."""
+    results = []
     for number, fields in rows:
         try:
-            intervals = _intervals(fields)
+            if (result := parse(fields)) is not None:
+                results.append(result)
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
         except (ValueError, IndexError):
-            raise InputError(
-                f"{path}, line {number}: expected BED columns (chrom, start, end, name) with "
-                f"0 <= start <= end, separated by tabs or spaces, not {' '.join(fields)[:60]!r}"
-            ) from None
-        is_named = len(fields) > 3 and fields[3] not in ("", ".")
-        name = fields[3] if is_named else f"{fields[0]}:{int(fields[1]) + 1}-{fields[2]}"
-        members.setdefault(name, []).extend(intervals)
-    return [VariantSet(name, intervals=merge(intervals)) for name, intervals in members.items()]
+            shown = " ".join(fields)[:60]
+            raise InputError(f"{path}, line {number}: expected {expected}, not {shown!r}") from None
+    return results
 
 
-def _intervals(fields: list[str]) -> list[Interval]:
-    whole = Interval(fields[0], int(fields[1]), int(fields[2]))
-    if not 0 <= whole.start <= whole.end <= MAX_POSITION:
-        raise ValueError
-    # Only BED12 has a count of blocks followed by two lists of that length.
-    lists = [field.rstrip(",").split(",") for field in fields[10:12]]
-    if len(lists) < 2 or any(str(len(values)) != fields[9] for values in lists):
-        return [whole]
-    sizes, starts = ([int(value) for value in values] for values in lists)
-    return [
-        Interval(whole.chrom, whole.start + start, whole.start + start + size)
-        for start, size in zip(starts, sizes, strict=True)
+def _read(each: Callable[[Any], list[Any]], kind: str, feature: str) -> list[VariantSet]:
+    if kind in ("bed", "rvtests"):
+        pieces = _group(each(intervals.bed_row if kind == "bed" else intervals.rvtests_row))
+        return [VariantSet(name, merged) for name, merged in pieces]
+    if kind == "refflat":
+        return list(_genes(each(partial(intervals.refflat_row, feature=feature)), False))
+    if kind == "gtf":
+        return list(_genes(each(partial(gene_models.gtf_row, feature=feature)), feature == "gene"))
+    if kind == "gff3":
+        each((models := gene_models.Gff3(feature)).add)
+        return list(_genes(models.genes(), feature == "gene"))
+    each(getattr(lists := VariantLists(), kind))
+    return [VariantSet(name, (), members, kind == "gmmat") for name, members in lists.sets.items()]
+
+
+def _group(pieces: Iterable[gene_models.Pieces]) -> Iterator[tuple[str, tuple[Interval, ...]]]:
+    by_name: dict[str, list[Interval]] = {}
+    for name, some in pieces:
+        by_name.setdefault(name, []).extend(some)
+    return ((name, merge(own)) for name, own in by_name.items() if own)
+
+
+def _genes(pieces: Iterable[gene_models.Pieces], end_to_end: bool) -> Iterator[VariantSet]:
+    """A gene on several contigs is a set on each, named GENE:contig."""
+    for name, merged in _group(pieces):
+        copies = {chrom: list(own) for chrom, own in groupby(merged, lambda one: one.chrom)}
+        for chrom, own in copies.items():
+            spans = merge(own, intervals.MAX_POSITION if end_to_end else 0)
+            yield VariantSet(name if len(copies) == 1 else f"{name}:{chrom}", spans)
+
+
+def annotate(
+    sets: list[VariantSet] | None, path: Path, weights_column: int | None
+) -> list[VariantSet]:
+    """Adds regenie's annotations. Without `sets`, they make the sets too."""
+    rows, lists = split_lines(path), VariantLists()
+    first = list(islice(rows, 1))
+    width = max(len(comma_fields(first[0][1])), 3) if first else 3
+    if weights_column is not None and not 4 <= weights_column <= width:
+        raise InputError(f"{path} has {width} columns, so its weights are not in {weights_column}")
+    expected = f"{width} columns that start with a variant, a set and a category"
+    expected += f", with a weight from 0 up in column {weights_column}" if weights_column else ""
+    parse = partial(lists.annotation, weights_column=weights_column, width=width)
+    _parse_each(path, chain(first, rows), expected, parse)
+    if sets is None and lists.sets:
+        return [VariantSet(name, members=members) for name, members in lists.sets.items()]
+    if sets and sets[0].intervals:
+        raise InputError("annotations go with sets that name their variants, or with no sets")
+    if not sets or not any(one.name in lists.sets for one in sets):
+        ours = examples(one.name for one in sets or [])
+        raise InputError(f"no set of {path} ({examples(lists.sets)}) is among the sets ({ours})")
+    other = Annotation(UNANNOTATED, weight=0.0 if weights_column else None)
+    annotated = [
+        replace(one, members={v: lists.sets.get(one.name, {}).get(v, other) for v in one.members})
+        for one in sets
     ]
+    counts = Counter(note is other for one in annotated for note in one.members.values())
+    log.info(f"{path}: {counts[False]} variants of the sets are annotated, and {counts[True]} not")
+    return annotated
 
 
-def merge(intervals: Iterable[Interval], gap: int = 0) -> tuple[Interval, ...]:
-    """Sorted, with those that lie within `gap` of each other joined."""
-    merged: list[Interval] = []
-    for interval in sorted(intervals):
-        last = merged[-1] if merged else None
-        if last and last.chrom == interval.chrom and interval.start <= last.end + gap:
-            merged[-1] = last._replace(end=max(last.end, interval.end))
-        else:
-            merged.append(interval)
-    return tuple(merged)
+def read_values(path: Path, what: str, most: float) -> dict[str, float]:
+    """`variant value` rows, or PLINK 2's table of frequencies."""
+    table = read_rows(path)
+    header = [name.lstrip("#") for name in table.iloc[0]]
+    if "ID" in header and "ALT_FREQS" in header:
+        table = table.iloc[1:, [header.index("ID"), header.index("ALT_FREQS")]]
+        table = table[~table.iloc[:, 1].str.contains(",")]
+
+    def parse(fields: list[str]) -> tuple[str, float]:
+        if not 0 <= (value := float(fields[1])) <= most:
+            raise ValueError
+        return fields[0], value
+
+    rows = zip(table.index, table.to_numpy().tolist(), strict=True)
+    return dict(_parse_each(path, rows, f"a variant and {what}", parse))

@@ -1,92 +1,126 @@
-"""A VCF or BCF file, read through htslib, that ends with an error if it is damaged."""
+"""VCF and BCF files, with or without an index."""
 
-import logging
-from collections.abc import Iterator
-from itertools import chain
+from bisect import bisect_right
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import cyvcf2
+import numpy as np
 
 from seqassoc.errors import InputError
-from seqassoc.io.sets import Interval
+from seqassoc.io.genotype_file import GenotypeFile, Record, SequentialFile, check_bgzf_end
+from seqassoc.io.htslib import VcfHandle
+from seqassoc.io.intervals import Interval, merge
+from seqassoc.io.samples import Samples
+from seqassoc.io.text import suggestion
+from seqassoc.io.variants import Column, SiteRow, Sites
+from seqassoc.io.vcf_fields import Decoder, declared_fields, tested_alleles
+from seqassoc.log import log
 
-log = logging.getLogger("seqassoc")
-
-# From the SAM specification, section 4.1: a block's header, and the empty block that ends a file.
-_BGZF_START = bytes.fromhex("1f8b0804")
-_BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
-
-
-class VcfFile:
-    """One handle, for one thread at a time."""
-
-    def __init__(self, path: Path, *, sites_only: bool = False) -> None:
-        self.path = path
-        _check_complete(path)
-        try:
-            # An absolute path cannot be mistaken for a URL or for standard input.
-            self._vcf = cyvcf2.VCF(path.absolute(), samples=[] if sites_only else None)
-        except Exception:  # cyvcf2 raises nothing narrower
-            raise InputError(f"{path} is not a VCF or BCF file with a valid header") from None
-
-    def close(self) -> None:
-        self._vcf.close()
-
-    @property
-    def samples(self) -> list[str]:
-        return list(self._vcf.samples)
-
-    def declared(self, kind: str) -> list[str]:
-        """The IDs of the header's FORMAT, INFO or CONTIG lines."""
-        return [line["ID"] for line in self._vcf.header_iter() if line["HeaderType"] == kind]
-
-    def has_index(self) -> bool:
-        suffixes = (".csi",) if self.path.suffix == ".bcf" else (".csi", ".tbi")
-        indexes = [index for s in suffixes if (index := Path(f"{self.path}{s}")).is_file()]
-        if any(int(index.stat().st_mtime) < int(self.path.stat().st_mtime) for index in indexes):
-            log.warning(f"{self.path} is newer than its index, so the whole file is read")
-            return False
-        return bool(indexes) and self.path.suffix in (".bcf", ".gz", ".bgz")
-
-    def records(self) -> Iterator[Any]:
-        """From the current place to the end of the file."""
-        record = None
-        try:
-            for record in self._vcf:
-                yield record
-        except Exception:
-            where = "" if record is None else f" after {record.CHROM}:{record.POS}"
-            raise InputError(f"{self.path} is damaged or has a malformed record{where}") from None
-
-    def query(self, interval: Interval) -> Iterator[Any]:
-        """The records whose POS lies in the interval.
-
-        cyvcf2's own queries take a read error for the end of the region, so the index only finds
-        the first record. Reading on from there reports errors.
-        """
-        if interval.start == interval.end:
-            return
-        try:
-            first = next(self._vcf(f"{interval.chrom}:{interval.start + 1}-{interval.end}"), None)
-        except Exception:
-            raise InputError(f"the index of {self.path} cannot be used; make it again") from None
-        if first is None:
-            next(self.records(), None)  # htslib remembers a read error, and this raises it
-            return
-        for record in chain([first], self.records()):
-            if interval.chrom != record.CHROM or interval.end < record.POS:
-                return
-            if interval.start < record.POS:
-                yield record
+# An index locates records only to within a window of this size.
+_INDEX_WINDOW = 16_384
 
 
-def _check_complete(path: Path) -> None:
-    """A BGZF file cut at the end of a block would otherwise pass for a shorter one."""
-    if not path.is_file():
-        raise InputError(f"cannot read {path}: no such file")
-    with path.open("rb") as file:
-        start = file.read(14)
-        file.seek(max(path.stat().st_size - len(_BGZF_END), 0))
-        if start.startswith(_BGZF_START) and start.endswith(b"BC") and file.read() != _BGZF_END:
-            raise InputError(f"{path} is truncated: it lacks the BGZF end-of-file marker")
+class VcfFile(GenotypeFile):
+    knows_ref = True
+
+    def __init__(self, path: Path, field: str | None, **decoding: Any) -> None:
+        super().__init__(path)
+        check_bgzf_end(self.path)
+        with closing(VcfHandle(self.path)) as handle:
+            self.n_samples, self._contigs = len(handle.samples), handle.declared("CONTIG")
+            self.field = self._choose_field(field, declared_fields(handle.declared("FORMAT")))
+            keys = [f"INFO/{key}" for key in handle.declared("INFO")]
+        self._decoder = Decoder(self.field, **decoding)
+        if (key := self._decoder.frequency_key) and (name := f"INFO/{key}") not in keys:
+            raise InputError(f"{path} does not declare {name}; {suggestion(name, keys)}")
+
+    def contigs(self) -> list[str]:
+        return self._contigs
+
+    def samples(self) -> Samples:
+        with closing(VcfHandle(self.path)) as handle:
+            return Samples(self.path, np.array(handle.samples, object))
+
+    def sites(self) -> Sites:
+        with closing(VcfHandle(self.path, sites_only=True)) as handle:
+            numbered = self._numbered(handle.records())
+            return Sites.from_rows(row for pair in numbered for row in self._site_rows(*pair))
+
+    def _numbered(self, records: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+        return enumerate(records)
+
+    def _site_rows(self, number: int, record: Any) -> list[SiteRow]:
+        alleles, alts = tested_alleles(record), record.ALT
+        if not alleles and (record.INFO.get("END") or 0) > record.POS:
+            raise InputError(
+                f"{self.path} has a reference block at {record.CHROM}:{record.POS}; "
+                "a gVCF must be merged and genotyped first"
+            )
+        place = record.CHROM, record.POS, record.ID or ".", record.REF
+        return [(*place, alts[k - 1], number, k) for k in alleles]
+
+
+class StreamedVcf(VcfFile, SequentialFile):
+    def _records(self) -> Generator[Record, None, None]:
+        with closing(VcfHandle(self.path)) as handle:
+            yield from (partial(self._decoder.decode, record) for record in handle.records())
+
+
+class IndexedVcf(VcfFile):
+    """Its records are numbered among those at the same position."""
+
+    def companions(self) -> list[Path]:
+        return _indexes(self.path)
+
+    def _open(self) -> VcfHandle:
+        return VcfHandle(self.path)
+
+    def _numbered(self, records: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+        previous, number = None, 0
+        for record in records:
+            place = record.CHROM, record.POS
+            previous, number = place, number + 1 if place == previous else 0
+            yield number, record
+
+    def _records_in(self, intervals: Sequence[Interval]) -> Iterator[tuple[int, Any]]:
+        # A position is inside if an odd number of edges lie before it.
+        edges = [(i.chrom, edge) for i in intervals for edge in (i.start, i.end)]
+        for span in merge(intervals, _INDEX_WINDOW):
+            for number, record in self._numbered(self._handle().query(span)):
+                if bisect_right(edges, (span.chrom, record.POS - 1)) % 2:
+                    yield number, record
+
+    def query(self, intervals: Sequence[Interval]) -> Iterator[tuple[SiteRow, Column]]:
+        """The variants in some intervals, with no list of the file's sites."""
+        for number, record in self._records_in(merge(intervals)):
+            rows = self._site_rows(number, record)
+            yield from zip(rows, self._decoder.decode(record).values(), strict=True)
+
+    def columns(self, sites: Sites) -> Iterator[Column]:
+        keys = list(zip(sites.chrom, sites.pos.tolist(), sites.record.tolist(), strict=True))
+        wanted, decoded = set(keys), dict[Any, dict[int, Column]]()
+        records = self._records_in(merge(Interval(chrom, pos - 1, pos) for chrom, pos, _ in keys))
+        for key, allele in zip(keys, sites.allele.tolist(), strict=True):
+            while key not in decoded:
+                number, record = next(records, (0, None))
+                if record is None:
+                    raise InputError(f"the index of {self.path} does not fit it; make it again")
+                if (found := (record.CHROM, record.POS, number)) in wanted:
+                    decoded[found] = self._decoder.decode(record)
+            yield decoded[key][allele]
+
+
+def open_vcf(path: Path, field: str | None, **decoding: Any) -> VcfFile:
+    indexes = _indexes(path) if path.is_file() else []
+    if any(int(index.stat().st_mtime) < int(path.stat().st_mtime) for index in indexes):
+        log.warning(f"{path} is newer than its index, so the whole file is read")
+        indexes = []
+    return (IndexedVcf if indexes else StreamedVcf)(path, field, **decoding)
+
+
+def _indexes(path: Path) -> list[Path]:
+    suffixes = {".bcf": [".csi"], ".gz": [".csi", ".tbi"], ".bgz": [".csi", ".tbi"]}
+    return [index for s in suffixes.get(path.suffix, []) if (index := Path(f"{path}{s}")).is_file()]

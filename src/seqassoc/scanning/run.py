@@ -1,11 +1,11 @@
-"""`seqassoc.scan`: checks the options, reads the inputs, and spreads the sets over threads."""
+"""`seqassoc.scan`: guards the outputs, runs the sets not yet done, and writes the tables."""
 
-import logging
-import os
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+import shlex
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -14,188 +14,165 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from seqassoc.errors import InputError
-from seqassoc.io.output import check_outputs, write_table
-from seqassoc.io.sets import VariantSet, read_sets
-from seqassoc.io.text import suggestion
-from seqassoc.io.vcf_fields import FIELDS, LIKELIHOOD_FIELDS, Decoder
-from seqassoc.io.vcf_file import VcfFile
-from seqassoc.io.vcf_sets import Task, set_tasks
-from seqassoc.likelihoods import DEFAULT_ERROR, FREQUENCY_METHODS
-from seqassoc.scanning.specs import combined_label, parse_tests
-from seqassoc.scanning.tester import Outcome, SetTester, results_table, variants_table
-from seqassoc.scanning.traits import Trait, fit_trait, read_tables
-
-log = logging.getLogger("seqassoc")
-
-PathLike = str | os.PathLike[str]
-Names = str | Sequence[str]
+from seqassoc.io.genotypes import Genotypes, genotype_paths
+from seqassoc.io.output import check_outputs, table_text, write_text
+from seqassoc.log import log, logging_to, record
+from seqassoc.scanning import rows
+from seqassoc.scanning.identity import identify, run_name
+from seqassoc.scanning.inputs import Inputs, input_files, open_genotypes
+from seqassoc.scanning.journal import Journal, journal_path
+from seqassoc.scanning.options import Names, Options, PathLike, items
+from seqassoc.scanning.shards import Shard
+from seqassoc.scanning.workers import finished_batches
 
 
 def scan(
-    geno: PathLike,
-    sets: PathLike,
-    pheno: PathLike,
-    trait: Names,
-    *,
-    family: Names | None = None,
-    covar: PathLike | None = None,
-    covar_cols: Names | None = None,
-    field: str | None = None,
-    frequencies: str | None = None,
-    error: float = DEFAULT_ERROR,
-    max_maf: float | str | Sequence[float] | None = None,
-    tests: Names = "ggrf,sfpca,joint,burden",
-    threads: int | None = None,
-    out: PathLike | None = None,
-    variants_out: PathLike | None = None,
-    force: bool = False,
-    progress: bool | None = None,
+    geno: PathLike | Sequence[PathLike],
+    sets: PathLike | None = None,
+    pheno: PathLike | None = None,
+    trait: Names | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
-    """Tests every set against every trait, and returns one row per set, trait, cut-off and test.
+    """Tests every set against every trait, with one row per set, trait, mask, cut-off and test.
 
     The arguments are the options of `seqassoc scan`; a list may be a sequence or comma-separated
-    text. The progress bar shows on a terminal, unless `progress` says otherwise.
+    text. `out` is optional here, and `scheduler` may be a Dask client.
     """
-    geno, covar = Path(geno), None if covar is None else Path(covar)
-    inputs = [
-        geno,
-        Path(f"{geno}.tbi"),
-        Path(f"{geno}.csi"),
-        Path(sets),
-        Path(pheno),
-        covar or geno,
-    ]
-    check_outputs([Path(path) for path in (out, variants_out) if path], inputs, force=force)
-    chosen_tests, cutoffs, threads = (
-        parse_tests(_items(tests)),
-        _cutoffs(max_maf),
-        _threads(threads),
+    checked = Options(geno, sets, pheno, trait, **options)
+    with finished_scan(checked) as journal:
+        if journal is None:
+            return rows.read_results(Path(checked.out or ""), is_shard=bool(checked.shard))
+        return pd.concat(journal.tables("results"), ignore_index=True)
+
+
+@contextmanager
+def finished_scan(options: Options) -> Iterator[Journal | None]:
+    """Gives None if it was asked to resume a scan that had already ended."""
+    outputs = Outputs(options)
+    outputs.check([*genotype_paths(options.genotype_names()), *options.files().values()])
+    with logging_to(outputs.log), threadpool_limits(1):
+        _log_start(options)
+        with closing(open_genotypes(options)) as genotypes:
+            inputs = input_files(options, genotypes)
+            outputs.check([path for paths in inputs.values() for path in paths])
+            identity = identify(options, inputs, _version()) if options.out else {}
+            if outputs.are_finished(run_name(identity)):
+                log.info(f"{options.out} is already complete")
+                yield None
+                return
+            with closing(Journal(outputs.journal, identity, options.resume)) as journal:
+                try:
+                    _complete(options, genotypes, journal, identity, outputs)
+                    yield journal
+                except BaseException:
+                    if not journal.offsets:
+                        journal.remove()
+                    raise
+                journal.remove()
+
+
+class Outputs:
+    def __init__(self, options: Options) -> None:
+        self._options, out = options, options.path("out")
+        paths = {"variants": options.path("variants_out"), "results": out}
+        self.tables = {part: path for part, path in paths.items() if path}
+        self.log = out and out.with_name(f"{out.name}.log")
+        self.journal = out and journal_path(out)
+
+    def check(self, inputs: list[Path]) -> None:
+        options, beside = self._options, [path for path in (self.log, self.journal) if path]
+        check_outputs([*self.tables.values(), *beside], inputs, force=True)
+        if options.force or options.resume:
+            return
+        if self.journal and self.journal.exists():
+            raise InputError(f"{self.journal} holds an unfinished scan; use --resume or --force")
+        check_outputs([*self.tables.values()], inputs, force=False)
+
+    def are_finished(self, name: str) -> bool:
+        """With nothing to resume, the log must show that this same scan wrote the outputs."""
+        if not (self._options.resume and self.log and self.journal) or self.journal.exists():
+            return False
+        lines = self.log.read_text("utf-8", "replace").splitlines()
+        endings = [line for line in lines if line.startswith("Finished run ")]
+        if all(map(Path.exists, self.tables.values())) and endings[-1:] == [self.ending(name)]:
+            return True
+        existing = [path for path in self.tables.values() if path.exists()]
+        if existing and not self._options.force:
+            raise InputError(
+                f"cannot resume: {existing[-1]} is not from these inputs and options; "
+                "use --force to replace it"
+            )
+        return False
+
+    def ending(self, name: str) -> str:
+        sizes = " and ".join(str(path.stat().st_size) for path in self.tables.values())
+        return f"Finished run {name}: {sizes} bytes"
+
+
+class _Progress(tqdm):  # type: ignore[type-arg]
+    monitor_interval = 0  # its thread would stay, and rule out forking
+
+
+def _complete(
+    options: Options,
+    genotypes: Genotypes,
+    journal: Journal,
+    identity: dict[str, str],
+    outputs: Outputs,
+) -> None:
+    numbers = options.shard_numbers()
+    shard = Shard(*(numbers or (1, 1)), run_name(identity, of_all_shards=True))
+    inputs = Inputs(options, genotypes)
+    tester, plan = inputs.tester(), inputs.plan()
+    del inputs
+    own = shard.sets(len(plan.sets))
+    pending = plan.schedule((number for number in own if number not in journal.offsets), genotypes)
+    if len(pending) < len(plan.sets):
+        log.info(
+            f"{len(own)} of {len(plan.sets)} sets are this run's, and {len(pending)} are to do"
+        )
+    started, hidden = (
+        time.perf_counter(),
+        None if options.progress is None else not options.progress,
     )
-    with closing(VcfFile(geno)) as file:
-        samples, decoder = file.samples, _decoder(file, field, frequencies, error)
-    variant_sets = read_sets(Path(sets))
-    log.info(f"{geno}: {len(samples)} samples, field {decoder.field}; {len(variant_sets)} sets")
-
-    with threadpool_limits(1):
-        values, covariates = read_tables(
-            Path(pheno), _traits(trait), covar, _items(covar_cols), samples, geno
-        )
-        tester = SetTester(
-            traits=_fit_traits(values, covariates, _items(family)),
-            tests=chosen_tests,
-            combined=combined_label(_items(tests)),
-            cutoffs=cutoffs,
-            file_samples=len(samples),
-            field_name=decoder.field,
-            frequencies=None if decoder.frequency_key else frequencies or "mle",
-            list_variants=bool(variants_out),
-        )
-        with set_tasks(geno, variant_sets, decoder) as tasks:
-            outcomes = _run(tester, variant_sets, tasks, threads, progress)
-
-    results = results_table(outcomes)
-    if lacking := sum(outcome.without_field for outcome in outcomes):
-        log.warning(f"{lacking} variants of the sets have no {decoder.field} and were left out")
-    log.info(f"{(results['status'] == 'ok').sum()} of {len(results)} rows have a p-value")
-    if variants_out:
-        write_table(variants_table(outcomes), Path(variants_out))
-    if out:
-        write_table(results, Path(out))
-    return results
+    batches = finished_batches(tester, plan, pending, options.thread_count(), options.scheduler)
+    bar = _Progress(total=len(own), initial=len(own) - len(pending), unit="set", disable=hidden)
+    with closing(batches), bar:
+        for batch, lines in batches:
+            journal.add(batch, lines)
+            bar.update(len(batch))
+    log.info(f"Tested {len(pending)} sets in {time.perf_counter() - started:.3f} s")
+    _log_counts(journal.counts())
+    for part, path in outputs.tables.items():
+        text = (table_text(some, header=j == 0) for j, some in enumerate(journal.tables(part)))
+        write_text(shard.marked(text, part) if numbers else text, path)
+    record(outputs.ending(run_name(identity)))
 
 
-def _items(value: Any) -> list[Any]:
-    if isinstance(value, str):
-        return [item.strip() for item in value.split(",") if item.strip()]
-    return [] if value is None else list(value) if isinstance(value, Iterable) else [value]
-
-
-def _traits(value: Names) -> list[str]:
-    names = _items(value)
-    if not names or len(set(names)) < len(names):
-        raise InputError("trait must name one or more different columns")
-    return names
-
-
-def _cutoffs(max_maf: Any) -> Sequence[float | None]:
+def _version() -> str:
     try:
-        cutoffs = list(dict.fromkeys(map(float, _items(max_maf))))
-    except ValueError:
-        cutoffs = [-1]
-    if not all(0 < cutoff <= 0.5 for cutoff in cutoffs):
-        raise InputError(f"max_maf must be above 0 and at most 0.5, not {max_maf!r}")
-    return cutoffs or [None]
+        return version("seqassoc")
+    except PackageNotFoundError:  # built in place
+        return "unknown"
 
 
-def _threads(threads: int | None) -> int:
-    if threads is None:
-        has_affinity = hasattr(os, "sched_getaffinity")
-        return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
-    if not isinstance(threads, int) or threads < 1:
-        raise InputError(f"threads must be a whole number from 1 up, not {threads!r}")
-    return threads
+def _log_start(options: Options) -> None:
+    words = ["seqassoc", "scan"]
+    for name, value in options.given().items():
+        flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+        text = value if isinstance(value, str) else ",".join(map(str, items(value)))
+        words += [flag] if isinstance(value, bool) else [flag, text]
+    record(f"seqassoc {_version()}, {time.strftime('%Y-%m-%d %H:%M:%S %z')}")
+    record(shlex.join(words))
 
 
-def _decoder(file: VcfFile, field: str | None, frequencies: str | None, error: float) -> Decoder:
-    # htslib reads GT whether or not the header declares it.
-    present = [name for name in FIELDS if name in file.declared("FORMAT")] or ["GT"]
-    field = field.upper() if field else present[0]
-    if field not in present:
-        raise InputError(f"{file.path} has no usable field {field}; it has {', '.join(present)}")
-    if not 0 <= error < 0.5:
-        raise InputError(f"error must be at least 0 and below 0.5, not {error!r}")
-    if frequencies and field not in LIKELIHOOD_FIELDS:
-        raise InputError(f"frequencies apply to the fields PL, GL and AD, not to {field}")
-    if not frequencies or frequencies in FREQUENCY_METHODS:
-        return Decoder(field, error)
-    known = [*FREQUENCY_METHODS, *(f"INFO/{key}" for key in file.declared("INFO"))]
-    if frequencies not in known:
-        raise InputError(f"frequencies cannot be {frequencies!r}; {suggestion(frequencies, known)}")
-    return Decoder(field, error, frequencies.removeprefix("INFO/"))
-
-
-def _fit_traits(values: pd.DataFrame, covariates: pd.DataFrame, families: list[Any]) -> list[Trait]:
-    count = len(values.columns)
-    if len(families) not in (0, 1, count):
-        raise InputError("family must be one name, or one for each trait")
-    each = families if len(families) == count else (families or [None]) * count
-    return [
-        fit_trait(values[name], covariates, family)
-        for name, family in zip(values.columns, each, strict=True)
-    ]
-
-
-def _run(
-    tester: SetTester,
-    sets: Sequence[VariantSet],
-    tasks: Iterable[Task],
-    threads: int,
-    progress: bool | None,
-) -> list[Outcome]:
-    def work(task: Task) -> tuple[int, Outcome]:
-        number, read = task
-        return number, tester.test(sets[number], read())
-
-    hidden = None if progress is None else not progress
-    with closing(_map_in_threads(work, tasks, threads)) as finished:
-        outcomes = dict(iter(tqdm(finished, total=len(sets), unit="set", disable=hidden)))
-    return [outcomes[number] for number in range(len(sets))]
-
-
-def _map_in_threads(
-    work: Callable[[Any], Any], items: Iterable[Any], threads: int
-) -> Generator[Any, None, None]:
-    """Takes items only a little ahead of the results, so that few sets are in memory at once."""
-    if threads == 1:
-        yield from map(work, items)
-        return
-    pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Any]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) >= 4 * threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _log_counts(counts: Counter[str]) -> None:
+    """The keys are a heading, a tab and an item, or else a note."""
+    by_heading: dict[str, list[str]] = {}
+    for key, count in counts.most_common():
+        heading, _, item = key.rpartition("\t")
+        by_heading.setdefault(heading, []).append(f"{count} {item}")
+    for note in by_heading.pop("", []):
+        log.warning(note)
+    for heading, counted in sorted(by_heading.items()):
+        log.info(f"{heading}: {'; '.join(counted)}")

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
+from seqassoc._arrays import Floats
 from seqassoc.errors import InputError
 from seqassoc.io.text import suggestion
 from seqassoc.stats.acat import ACATO, ACATV
@@ -41,19 +43,42 @@ COMBINED = "combined"
 _BY_LETTERS = {name.replace("-", ""): name for name in TESTS}
 
 
-def parse_tests(specs: Sequence[str]) -> dict[str, AssociationTest]:
-    """The tests by their labels. The name that asks for their combination is not among them."""
-    tests = {spec: _parse_test(spec) for spec in specs if spec.lower() != COMBINED}
-    if not tests:
+@dataclass(frozen=True)
+class Spec:
+    test: AssociationTest
+    options: dict[str, Any]
+    """Those that were typed."""
+
+    @property
+    def needs_positions(self) -> bool:
+        return isinstance(self.test, SFPCA)
+
+    def weighted(self, per_allele: Floats | None) -> AssociationTest:
+        """A set's own weights replace a test's default ones."""
+        if per_allele is None or "weights" in self.options or "weights" not in self.test.options:
+            return self.test
+        weights = per_allele**2 if isinstance(self.test, GGRF | GGRFO) else per_allele
+        options: dict[str, Any] = {**self.options, "weights": weights}
+        return type(self.test)(**options)
+
+
+def parse_specs(texts: Sequence[str]) -> dict[str, Spec]:
+    """By label. The name that asks for the tests' combination is not among them."""
+    specs = {text: _parse_spec(text) for text in texts if text.lower() != COMBINED}
+    if not specs:
         raise InputError("no test is named")
-    return tests
+    return specs
+
+
+def parse_tests(texts: Sequence[str]) -> dict[str, AssociationTest]:
+    return {label: spec.test for label, spec in parse_specs(texts).items()}
 
 
 def combined_label(specs: Sequence[str]) -> str | None:
     return next((spec for spec in specs if spec.lower() == COMBINED), None)
 
 
-def _parse_test(spec: str) -> AssociationTest:
+def _parse_spec(spec: str) -> Spec:
     name, *settings = (part.strip() for part in spec.lower().split(":"))
     name = _BY_LETTERS.get(name.replace("-", ""), name)
     if name not in TESTS:
@@ -69,7 +94,7 @@ def _parse_test(spec: str) -> AssociationTest:
             raise InputError(f"in the test {spec!r}, give {key} once, as {key}=VALUE")
         options[key] = _parse_value(value)
     try:
-        return TESTS[name](**options)
+        return Spec(TESTS[name](**options), options)
     except (ValueError, TypeError) as error:
         raise InputError(f"in the test {spec!r}, {error}") from None
 

@@ -1,20 +1,19 @@
-"""Joins traits and covariates to the genotyped samples, and fits each trait's null model."""
+"""Each trait's samples and null model."""
 
-import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from scipy.special import ndtri
 
-from seqassoc.errors import InputError
-from seqassoc.io.sample_table import SampleTable
+from seqassoc.errors import InputError, UntestableError
+from seqassoc.io.predictions import Predictions, row_name
 from seqassoc.io.text import examples
+from seqassoc.log import log
+from seqassoc.scanning.selection import Cohort, Subset
 from seqassoc.stats.null_model import NullModel
-
-log = logging.getLogger("seqassoc")
 
 # The words for a control and for a case.
 BINARY_WORDS = [("control", "case"), ("unaffected", "affected"), ("no", "yes"), ("false", "true")]
@@ -22,72 +21,126 @@ MAX_CATEGORIES = 200
 
 
 @dataclass(frozen=True)
+class Model:
+    """What all traits share."""
+
+    covariates: pd.DataFrame
+    conditioned: pd.DataFrame
+    """The dosages of variants that serve as covariates."""
+    rank_normalise: bool
+    is_plink: bool
+    """Whether 0 in a binary trait of 1 and 2 is known to mean missing."""
+
+
+class Predicted:
+    """A null model for each chromosome, with regenie's predictions as its offset."""
+
+    def __init__(
+        self, predictions: Predictions, y: pd.Series, design: pd.DataFrame, null: NullModel
+    ):
+        self._predictions, self._y, self._design, self._family = predictions, y, design, null.family
+        # regenie predicts a quantitative trait in units of its residuals' standard deviation.
+        self._unit = null.dispersion**0.5
+        self._latest: dict[str, NullModel] = {}
+
+    def null(self, contigs: Collection[str]) -> NullModel:
+        name, *others = {row_name(chrom) for chrom in contigs}
+        if others:
+            raise UntestableError("the variants lie on several chromosomes")
+        # Sets come by chromosome, but threads may still be at work on the one before.
+        if (null := self._latest.get(name)) is None:
+            null = self._fit(name)
+            self._latest = dict([*self._latest.items(), (name, null)][-2:])
+        return null
+
+    def _fit(self, name: str) -> NullModel:
+        path, row = self._predictions.path, self._predictions.row(name)
+        if row is None:
+            raise UntestableError(f"no predictions for chromosome {name}")
+        try:
+            return NullModel(self._y, self._design, self._family, self._unit * row[self._y.index])
+        except ValueError as error:
+            raise InputError(f"{path}, chromosome {name}: {error}") from None
+
+
+@dataclass(frozen=True)
 class Trait:
     name: str
-    null: NullModel
-    samples: NDArray[np.intp]
-    """Positions in the genotype file, in rising order."""
+    cohort: Cohort
+    cases: Subset | None
+    """Among the cohort, if the trait is binary."""
+    fit: NullModel | Predicted
+
+    def null(self, contigs: Collection[str]) -> NullModel:
+        return self.fit.null(contigs) if isinstance(self.fit, Predicted) else self.fit
 
 
-def read_tables(
-    pheno: Path,
-    traits: Sequence[str],
-    covar: Path | None,
-    covar_cols: Sequence[str],
-    samples: Sequence[str],
-    geno: Path,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The traits and the covariates, indexed by the samples' positions in the genotype file."""
-    table = SampleTable(pheno, traits)
-    lines = table.match(samples, geno)
-    values = _columns(table, lines, traits)
-    if len(values) < len(samples):
-        log.warning(f"{len(samples) - len(values)} genotyped samples are not in {pheno}")
-    if covar:
-        table = SampleTable(covar, covar_cols)
-        return values, _columns(table, table.match(samples, geno), covar_cols or table.data_columns)
-    return values, _columns(table, lines, covar_cols) if covar_cols else pd.DataFrame()
+def fit_traits(
+    values: pd.DataFrame,
+    families: list[Any],
+    model: Model,
+    predictions: Sequence[Predictions | None],
+    total: int,
+) -> list[Trait]:
+    count = len(values.columns)
+    if len(families) not in (0, 1, count):
+        raise InputError("family must be one name, or one for each trait")
+    each = families if len(families) == count else (families or [None]) * count
+    traits, cohorts = [], dict[bytes, Cohort]()
+    for name, family, own in zip(values.columns, each, predictions, strict=True):
+        try:
+            y, family = _code_trait(values[name].dropna(), family, model.is_plink)
+            log.info(f"{name}: {len(y)} of {len(values)} samples have a value")
+            y, fit = _fit(y, family, model, own)
+        except ValueError as error:
+            raise InputError(f"trait {name!r}: {error}") from None
+        samples = y.index.to_numpy()
+        cohort = cohorts.setdefault(samples.tobytes(), Cohort(samples, total))
+        cases = Subset(y.to_numpy() == 1) if family == "binomial" else None
+        traits.append(Trait(name, cohort, cases, fit))
+    return traits
 
 
-def _columns(table: SampleTable, lines: pd.Series, names: Sequence[str]) -> pd.DataFrame:
-    if not names:
-        raise InputError(f"{table.path} has no columns beside the sample IDs")
-    columns = pd.DataFrame({name: table.column(name) for name in names})
-    frame = columns.loc[lines.to_numpy()].set_axis(lines.index)
-    if (empty := frame.isna().all()).any():
-        raise InputError(
-            f"{table.path}: column {empty.idxmax()!r} has no value for any genotyped sample"
-        )
-    return frame
-
-
-def fit_trait(values: pd.Series, covariates: pd.DataFrame, family: str | None) -> Trait:
-    name = str(values.name)
-    try:
-        y, family = _code_trait(values.dropna(), family)
-        covariates = covariates.drop(columns=name, errors="ignore").reindex(y.index)
-        complete = covariates.notna().all(axis=1)
-        if not complete.any():
-            raise ValueError("no genotyped sample has it and every covariate")
-        y = y[complete]
-        null = NullModel(y, _code_covariates(covariates[complete]), family)
-    except ValueError as error:
-        raise InputError(f"trait {name!r}: {error}") from None
+def _fit(
+    y: pd.Series, family: str, model: Model, predictions: Predictions | None
+) -> tuple[pd.Series, NullModel | Predicted]:
+    covariates = model.covariates.drop(columns=str(y.name), errors="ignore").reindex(y.index)
+    y = _only(y, covariates.notna().all(axis=1).to_numpy(), "every covariate")
+    if predictions:
+        if family == "poisson" or (first := predictions.row(None)) is None:
+            raise ValueError(f"{predictions.path} has no predictions for a {family} trait")
+        y = _only(y, ~np.isnan(first[y.index]), "a prediction")
+    if model.rank_normalise and family == "gaussian":
+        y = pd.Series(ndtri((y.rank().to_numpy() - 0.375) / (len(y) + 0.25)), y.index, name=y.name)
+    design = _code_covariates(covariates.reindex(y.index))
+    if not model.conditioned.empty:
+        dosages = model.conditioned.reindex(y.index)
+        design = pd.concat([design, dosages - dosages.mean()], axis=1).fillna(0)
+    null = NullModel(y, design, family)
     cases = f", {y.sum():.0f} of them cases" if family == "binomial" else ""
     adjusted = ", ".join(null.covariate_names) or "none"
-    log.info(f"{name}: {family}, {len(y)} samples{cases}; covariates: {adjusted}")
-    if len(y) < len(values):
-        log.warning(f"{name}: {len(values) - len(y)} samples lack the trait or a covariate")
+    log.info(f"{y.name}: {family}, {len(y)} samples{cases}; covariates: {adjusted}")
     if null.dropped_covariates:
-        log.warning(f"{name}: dropped redundant covariates {', '.join(null.dropped_covariates)}")
-    return Trait(name, null, y.index.to_numpy())
+        log.warning(f"{y.name}: dropped redundant covariates {', '.join(null.dropped_covariates)}")
+    return y, Predicted(predictions, y, design, null) if predictions else null
 
 
-def _code_trait(values: pd.Series, family: str | None) -> tuple[pd.Series, str]:
+def _only(y: pd.Series, usable: Any, what: str) -> pd.Series:
+    if not usable.any():
+        raise ValueError(f"no genotyped sample has it and {what}")
+    if not usable.all():
+        log.warning(f"{y.name}: {(~usable).sum()} samples are left out for not having {what}")
+    kept: pd.Series = y[usable]
+    return kept
+
+
+def _code_trait(values: pd.Series, family: str | None, is_plink: bool) -> tuple[pd.Series, str]:
     if not pd.api.types.is_numeric_dtype(values):
         return _code_words(values), family or "binomial"
     levels = set(values.unique())
-    if family is None and levels == {0, 1, 2}:
+    if family is None and levels == {0, 1, 2} and is_plink:
+        family = "binomial"
+    elif family is None and levels == {0, 1, 2}:
         raise ValueError(
             "its values 0, 1 and 2 could be counts, or PLINK's missing, control and case; "
             "choose with --family poisson, gaussian or binomial"

@@ -16,6 +16,9 @@ from seqassoc.stats.region cimport Region
 from seqassoc.stats.significance cimport Significance, cauchy, linear, single_variants
 from seqassoc.stats.skat cimport skat
 
+# One p-value among many has too little weight to need the usual cap. This is also regenie's.
+cdef double VARIANT_CAP = 0.999
+
 
 cdef Significance _variant_combination(Analysis analysis, scheme, double pool_mac, str tail):
     cdef Region region = analysis.region
@@ -34,7 +37,7 @@ cdef Significance _variant_combination(Analysis analysis, scheme, double pool_ma
         with suppress(UntestableError):
             components.append(linear(analysis, weights * pooled, tail))
             shares.append(weight**2 * maf * (1 - maf))
-    return cauchy(components, shares)
+    return cauchy(components, shares, VARIANT_CAP)
 
 
 cdef class CauchyTest(AssociationTest):

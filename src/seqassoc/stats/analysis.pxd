@@ -12,6 +12,7 @@ cdef class Analysis:
     cdef bint linear_only
     cdef str note  # how this analysis differs from the one asked for
     cdef dict cache
+    cdef Analysis whole
 
     cdef bint depth_matters(self) except -1
     cdef bint is_normal(self) except -1

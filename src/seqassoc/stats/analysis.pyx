@@ -15,13 +15,17 @@ MAX_VARIANTS = 12_000
 
 
 cdef class Analysis:
-    def __cinit__(self, NullModel null not None, Region region not None):
+    """`whole` may analyse the same trait and more of the same variants, to share its summary."""
+
+    def __cinit__(self, NullModel null not None, Region region not None, Analysis whole=None):
         if region.n_samples != null.n_samples or null.n_samples == 0:
             raise ValueError(
                 f"genotypes has {region.n_samples} rows, "
                 f"but the null model has {null.n_samples} samples"
             )
         self.null, self.region, self.note, self.cache = null, region, "", {}
+        if whole is not None and whole.region.n_variants <= MAX_VARIANTS:
+            self.whole = whole
 
     cdef bint depth_matters(self) except -1:
         if self.region.likelihoods is None:
@@ -43,9 +47,14 @@ cdef class Analysis:
         if self.region.n_variants > MAX_VARIANTS:
             raise UntestableError(f"more than {MAX_VARIANTS} variants")
         key = "summary", observed
-        if key not in self.cache:
-            depth = None if observed else self.depth()
+        if key in self.cache:
+            return self.cache[key]
+        depth = None if observed else self.depth()
+        if self.whole is None or depth is not None:
             self.cache[key] = summarise(self.null, self.region, observed, depth)
+        else:
+            columns = np.searchsorted(self.whole.region.kept, self.region.kept)
+            self.cache[key] = self.whole.summary(observed).part(columns)
         return self.cache[key]
 
     cdef Parts parts(self):
@@ -92,7 +101,8 @@ cdef Parts _parts(Analysis analysis):
 
 cdef Analysis _working(Analysis asked, NullModel null):
     cdef Region region = asked.region
-    cdef Analysis result = Analysis(null, region)
+    whole = None if asked.whole is None or asked.depth_matters() else asked.whole.working()
+    cdef Analysis result = Analysis(null, region, whole)
     result.note, result.cache["related"] = null.note, asked.depth_matters()
     if not asked.depth_matters():
         return result

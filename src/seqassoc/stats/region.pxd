@@ -6,7 +6,6 @@ cdef class Region:
     cdef readonly object alt_frequency  # of every variant given
     cdef readonly object kept  # which of them are tested
     cdef readonly object maf, positions  # of those tested
-    cdef readonly double mac
     cdef bint hard_calls
     cdef object means  # of the columns, which a recoding makes other than 2 maf
     cdef object terms  # 1 for a column that is a variant's second parameter, else 0
@@ -27,10 +26,10 @@ cdef class Region:
     cdef tuple combination(self, weights)
     cdef Region derive(self, columns, sources, terms)
     cdef object centred_times(self, matrix)
-    cdef object _select(self, alt_frequency, double max_maf)
-    cdef object _select_by_tally(self, tallies, double max_maf)
-    cdef _read_likelihoods(self, likelihoods, frequencies, double max_maf)
+    cdef object _select(self, alt_frequency)
+    cdef object _select_by_tally(self, tallies, alt_frequency, counts_ref)
+    cdef _read_likelihoods(self, likelihoods, frequencies)
     cdef _read_columns(self, rows)
-    cdef _read_sparse(self, SparseRows alt, double max_maf)
-    cdef _read_dense(self, dense, double max_maf, bint may_compress)
+    cdef _read_sparse(self, SparseRows alt, frequencies, counts_ref)
+    cdef _read_dense(self, dense, bint may_compress)
     cdef _hold_dense(self, dense)

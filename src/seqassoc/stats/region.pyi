@@ -5,13 +5,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from seqassoc._arrays import Floats
 
+LEAST_MAF: float
+
 class Region:
     def __new__(
         cls,
         genotypes: Any,
         positions: ArrayLike | None = None,
         frequencies: ArrayLike | str | None = None,
-        max_maf: float = 0.5,
     ) -> Region: ...
     @property
     def n_samples(self) -> int: ...
@@ -25,5 +26,3 @@ class Region:
     def maf(self) -> Floats: ...
     @property
     def positions(self) -> Floats | None: ...
-    @property
-    def mac(self) -> float: ...

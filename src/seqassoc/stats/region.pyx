@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from seqassoc._arrays import canonical_sparse, finite_array, is_sparse, real_array
+from seqassoc.calls import Calls
 from seqassoc.likelihoods import GenotypeLikelihoods
 
 from libc.stdint cimport int32_t, int64_t
@@ -14,7 +15,7 @@ from seqassoc.stats.sparse_rows cimport compress, sparse_rows
 # Above this share of carriers, BLAS on a dense matrix beats sums over carriers.
 cdef double MAX_DENSITY = 0.15
 # A smaller frequency could not be told from 0 if ALT were the major allele.
-cdef double LEAST_MAF = 1e-15
+LEAST_MAF = 1e-15
 
 
 cdef enum:
@@ -83,6 +84,10 @@ cdef SparseRows _by_variant(matrix):
     return sparse_rows(columns.indptr, columns.indices, values, columns.shape[0])
 
 
+cdef SparseRows _as_rows(calls):
+    return sparse_rows(calls.starts, calls.samples, calls.values, calls.shape[0])
+
+
 cdef SparseRows _compress_if_rare(array):
     """None if too many values differ from 0."""
     if array.flags.f_contiguous:
@@ -111,31 +116,36 @@ cdef class _Columns:
 
 
 cdef class Region:
-    """`genotypes` is samples x variants: ALT counts, dosages or `GenotypeLikelihoods`."""
+    """`genotypes` is samples x variants: ALT counts, dosages, `Calls` or `GenotypeLikelihoods`.
 
-    def __cinit__(self, genotypes, positions=None, frequencies=None, double max_maf=0.5):
+    `Calls` come with their ALT `frequencies`. A variant whose frequency is 0 is not tested.
+    """
+
+    def __cinit__(self, genotypes, positions=None, frequencies=None):
         if isinstance(genotypes, _Columns):
             self._read_columns((<_Columns>genotypes).rows)
             return
-        has_likelihoods = isinstance(genotypes, GenotypeLikelihoods)
+        has_frequencies = isinstance(genotypes, (GenotypeLikelihoods, Calls))
         if is_sparse(genotypes):
             genotypes = canonical_sparse(genotypes, "genotypes", ("csc", "csr"))
-        elif not has_likelihoods:
+        elif not has_frequencies:
             genotypes = real_array(genotypes, "genotypes")
         if len(genotypes.shape) != 2 or max(genotypes.shape) >= 2**31:
             raise ValueError(f"genotypes must be samples x variants, not {genotypes.shape}")
-        if frequencies is not None and not has_likelihoods:
+        if frequencies is not None and not has_frequencies:
             raise ValueError("frequencies apply only to genotype likelihoods")
         self.n_samples = genotypes.shape[0]
 
-        if has_likelihoods:
-            self._read_likelihoods(genotypes, frequencies, max_maf)
+        if isinstance(genotypes, GenotypeLikelihoods):
+            self._read_likelihoods(genotypes, frequencies)
+        elif isinstance(genotypes, Calls):
+            self._read_sparse(_as_rows(genotypes), frequencies, genotypes.counts_ref)
         elif is_sparse(genotypes):
-            self._read_sparse(_by_variant(genotypes), max_maf)
+            self._read_sparse(_by_variant(genotypes), None, None)
         elif (rare := _compress_if_rare(genotypes)) is not None:
-            self._read_sparse(rare, max_maf)
+            self._read_sparse(rare, None, None)
         else:
-            self._read_dense(np.array(genotypes.T, np.float64, order="C"), max_maf, True)
+            self._read_dense(np.array(genotypes.T, np.float64, order="C"), True)
 
         if positions is not None:
             positions = finite_array(positions, "positions")
@@ -143,22 +153,23 @@ cdef class Region:
                 raise ValueError("positions must have one value per variant")
             self.positions = positions[self.kept]
 
-    cdef object _select(self, alt_frequency, double max_maf):
+    cdef object _select(self, alt_frequency):
         """Chooses the variants to test, and says for which of them ALT is the major allele."""
         maf = np.minimum(alt_frequency, 1 - alt_frequency)
-        self.alt_frequency = alt_frequency
-        # The margin keeps a variant at the cut-off whichever of its alleles is ALT.
-        self.kept = np.flatnonzero((maf > LEAST_MAF) & (maf <= max_maf * (1 + 1e-9)))
+        self.alt_frequency, self.kept = alt_frequency, np.flatnonzero(maf > LEAST_MAF)
         self.maf, self.n_variants = maf[self.kept], len(self.kept)
         self.means, self.terms = 2 * self.maf, np.zeros(self.n_variants, np.intp)
         return alt_frequency[self.kept] > 0.5
 
-    cdef object _select_by_tally(self, tallies, double max_maf):
+    cdef object _select_by_tally(self, tallies, alt_frequency, counts_ref):
+        """Says for which of the variants to test the values count the major allele."""
         called = self.n_samples - tallies[:, MISSING]
-        alleles = np.where(called > 0, 2 * called, np.nan)
-        flipped = self._select(tallies[:, TOTAL] / alleles, max_maf)
+        if alt_frequency is None:
+            alt_frequency = tallies[:, TOTAL] / np.where(called > 0, 2 * called, np.nan)
+        flipped = self._select(alt_frequency)
+        if counts_ref is not None:
+            flipped ^= counts_ref[self.kept]
         tallies, called = tallies[self.kept], called[self.kept]
-        self.mac = np.minimum(tallies[:, TOTAL], 2 * called - tallies[:, TOTAL]).sum()
         self.hard_calls = not tallies[:, FRACTIONAL].any()
         if tallies[:, MISSING].any():
             ones, twos = tallies[:, ONES], tallies[:, TWOS]
@@ -169,22 +180,22 @@ cdef class Region:
     cdef _read_columns(self, rows):
         if isinstance(rows, SparseRows):
             self.n_samples = (<SparseRows>rows).columns
-            self._read_sparse(rows, 0.5)
+            self._read_sparse(rows, None, None)
         else:
             self.n_samples = rows.shape[1]
-            self._read_dense(np.ascontiguousarray(rows), 0.5, False)
+            self._read_dense(np.ascontiguousarray(rows), False)
 
-    cdef _read_sparse(self, SparseRows alt, double max_maf):
-        flipped = self._select_by_tally(_tally_rows(alt.value, alt.start), max_maf)
+    cdef _read_sparse(self, SparseRows alt, frequencies, counts_ref):
+        flipped = self._select_by_tally(_tally_rows(alt.value, alt.start), frequencies, counts_ref)
         cdef SparseRows minor = _count_minor(alt, self.kept, flipped)
         if minor.value.shape[0] <= MAX_DENSITY * self.n_samples * self.n_variants:
             self.sparse = minor
         else:
             self._hold_dense(minor.to_dense())
 
-    cdef _read_dense(self, dense, double max_maf, bint may_compress):
+    cdef _read_dense(self, dense, bint may_compress):
         start = self.n_samples * np.arange(len(dense) + 1, dtype=np.int64)
-        flipped = self._select_by_tally(_tally_rows(dense.ravel(), start), max_maf)
+        flipped = self._select_by_tally(_tally_rows(dense.ravel(), start), None, None)
         dense = _flip(dense[self.kept] if self.n_variants < len(dense) else dense, flipped)
         # Sampled p-values follow the storage, so it must not depend on the form of the input.
         if may_compress and np.count_nonzero(dense != 0) <= MAX_DENSITY * dense.size:
@@ -192,12 +203,11 @@ cdef class Region:
         else:
             self._hold_dense(dense)
 
-    cdef _read_likelihoods(self, likelihoods, frequencies, double max_maf):
+    cdef _read_likelihoods(self, likelihoods, frequencies):
         prior = likelihoods.prior(frequencies)
         mean = likelihoods.dosages(prior).T
-        flipped = self._select(prior if prior.ndim == 1 else prior.mean(axis=0), max_maf)
+        flipped = self._select(prior if prior.ndim == 1 else prior.mean(axis=0))
         self._hold_dense(_flip(mean[self.kept] if self.n_variants < len(mean) else mean, flipped))
-        self.mac = self.dense.sum()
         self.likelihoods, self.prior = likelihoods, prior
         self.codes = np.where(flipped[:, None], [2.0, 1, 0], [0.0, 1, 2])
 

@@ -24,5 +24,5 @@ cdef class Sampled(Significance):
 cdef Significance sum_of_squares(Analysis analysis, project, double statistic, values, df, str tail)
 cdef Significance whitened_squares(Analysis analysis, directions, str tail)
 cdef Significance linear(Analysis analysis, weights, str tail)
-cdef Significance cauchy(list components, weights)
+cdef Significance cauchy(list components, weights, double cap=*)
 cdef dict single_variants(Analysis analysis, columns, str tail)

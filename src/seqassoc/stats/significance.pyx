@@ -141,28 +141,29 @@ cdef tuple _part_terms(Analysis analysis, direction):
 cdef class Cauchy(Significance):
     cdef list components
     cdef object weights
+    cdef double cap
 
     cdef tuple calibrated(self):
         cdef Significance component
-        return _combine([component.calibrated() for component in self.components], self.weights)
+        return self.combine([component.calibrated() for component in self.components])
+
+    cdef tuple combine(self, list tails):
+        """The method is that of the component which counts most."""
+        logs = [tail[0] for tail in tails]
+        cdef Py_ssize_t best = np.argmin([one - log(w) for one, w in zip(logs, self.weights)])
+        method = tails[best][1].removesuffix("+cauchy")
+        return cauchy_combination(logs, self.weights, self.cap), f"{method}+cauchy"
 
 
-cdef tuple _combine(list tails, weights):
-    """The method is that of the component which counts most."""
-    cdef Py_ssize_t best = np.argmin([tail[0] - log(w) for tail, w in zip(tails, weights)])
-    method = tails[best][1].removesuffix("+cauchy")
-    return cauchy_combination([tail[0] for tail in tails], weights), f"{method}+cauchy"
-
-
-cdef Significance cauchy(list components, weights):
+cdef Significance cauchy(list components, weights, double cap=0):
     """Equal weights if they are None. The statistic is the weighted mean of cot(pi p)."""
     if not components:
         raise UntestableError(NO_VARIATION)
     cdef Cauchy self = Cauchy()
     cdef Significance component
-    self.components, self.weights = components, weights or [1] * len(components)
+    self.components, self.weights, self.cap = components, weights or [1] * len(components), cap
     tails = [(component.log_pvalue, component.method) for component in components]
-    self.log_pvalue, self.method = _combine(tails, self.weights)
+    self.log_pvalue, self.method = self.combine(tails)
     self.statistic = 1 / np.tan(np.pi * max(exp(self.log_pvalue), 1e-300))
     return self
 

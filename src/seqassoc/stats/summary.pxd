@@ -11,6 +11,7 @@ cdef class ScoreSummary:
     cdef readonly object reference
     cdef readonly object loadings  # G'WB, for the null model's basis B
 
+    cdef ScoreSummary part(self, columns)
     cdef tuple along(self, directions)
     cdef object standardisers(self)
 

@@ -11,6 +11,15 @@ NO_VARIANCE = 1e-10
 
 
 cdef class ScoreSummary:
+    cdef ScoreSummary part(self, columns):
+        if len(columns) == len(self.score):
+            return self
+        cdef ScoreSummary part = ScoreSummary.__new__(ScoreSummary)
+        part.score, part.reference = self.score[columns], self.reference[columns]
+        part.covariance = self.covariance.take(columns, 0).take(columns, 1)
+        part.loadings = self.loadings[columns]
+        return part
+
     cdef tuple along(self, directions):
         """The score, covariance and reference of these rows' sums, or all of them if None."""
         if directions is None:

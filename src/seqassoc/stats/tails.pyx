@@ -6,6 +6,7 @@ from libc.math cimport M_PI, atan2, exp, log, tan
 
 from seqassoc cimport cython_api as kernels
 
+cdef double USUAL_CAP = 0.99
 cdef double DAVIES_ACCURACY = 1e-9
 cdef long DAVIES_TERMS = 10_000_000
 
@@ -33,8 +34,8 @@ cdef tuple chi_square_tail(double statistic, double df, str tail):
     return mixture_tail(statistic, np.ones(1), np.array([df]), tail)
 
 
-cdef double cauchy_combination(log_pvalues, weights) except? 1:
-    """The weights are positive, on any scale."""
+cdef double cauchy_combination(log_pvalues, weights, double cap=0) except? 1:
+    """The weights are positive, on any scale. A cap of 0 stands for the usual one."""
     cdef double smallest = min(log_pvalues), scale = sum(weights), total = 0, log_pvalue, weight
     # Here cot(pi p) is 1 / (pi p) to every digit, and p itself may underflow.
     if smallest < -600:
@@ -43,5 +44,5 @@ cdef double cauchy_combination(log_pvalues, weights) except? 1:
         return smallest - log(total / scale)
     for log_pvalue, weight in zip(log_pvalues, weights):
         # Uncapped, a p-value near 1 would erase any signal in the others.
-        total += weight / scale / tan(M_PI * min(exp(log_pvalue), 0.99))
+        total += weight / scale / tan(M_PI * min(exp(log_pvalue), cap or USUAL_CAP))
     return log(atan2(1, total) / M_PI)

@@ -1,0 +1,3 @@
+from seqassoc._arrays import Floats
+
+def read_numbers(text: bytes) -> Floats: ...
