@@ -26,7 +26,10 @@ DESIGNS = [
         Design(0.2, 2000, gene, depths, discovered)
         for depths, gene, discovered in product(((1, 10), (10, 1)), GENES, (False, True))
     ),
+    *(Design(cases, 20_000, "exome") for cases in (0.1, 0.01)),
 ]
+# On large genes, the tests that take short cuts there.
+EXOME_NAMES = ("ggrf", "sfpca", "burden", "skat", "skato", "acato")
 # T2 and QT are the joint test under other names.
 NAMES = [
     *(name for name in TESTS if name not in ("t2", "qt")),
@@ -49,7 +52,7 @@ def label(design):
 @click.option("--seed", default=2)
 @click.option("--out", type=click.Path(), default="size.tsv", show_default=True)
 def main(studies, only, tests, plain, seed, out):
-    names, tables = tests.split(","), {}
+    tables = {}
     per_gene = STUDIES_PER_GENE * (5 if plain else 1)
     chosen = [
         (number, replace(d, tilted=not plain))
@@ -58,6 +61,7 @@ def main(studies, only, tests, plain, seed, out):
     ]
     with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
         for number, design in tqdm(chosen, unit="design"):
+            names = [n for n in tests.split(",") if design.gene != "exome" or n in EXOME_NAMES]
             seeds = [(seed, number, gene) for gene in range(studies // per_gene)]
             tables[label(design)] = size_table(
                 names, pool.map(partial(tally, design, names, studies=per_gene), seeds)

@@ -131,7 +131,9 @@ void add_evidence(Site site, double* total) {
     const Vec flatness = min(max(x.none * x.two / (x.one * x.one), least), splat(1));
     const Vec cubed =
         max(min(flatness * flatness * flatness, worst * worst), least * least * least);
-    at.write(total, at.read(total) - log(cubed) * (1.0 / 3));
+    // Ten reads of one allele reach the cap too, however low the caller kept their range.
+    const auto is_deep = (x.one < 1e-3) & (x.one > 0);
+    at.write(total, at.read(total) + (is_deep ? splat(39) : log(cubed) * (-1.0 / 3)));
   });
 }
 

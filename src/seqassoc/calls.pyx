@@ -45,28 +45,25 @@ cdef class Calls:
                 disorder |= sample[e - 1] >= sample[e]
         return not disorder
 
-    def tally(self, const uint8_t[::1] group not None, sizes, Py_ssize_t first, Py_ssize_t last):
-        """ALT counts and missing calls of a range of variants, each variants x groups.
-
-        `group` numbers each sample's group from 0, and `sizes` gives the size of each group.
-        """
+    def tally(self, flags, Py_ssize_t size, Py_ssize_t first, Py_ssize_t last):
+        """ALT counts and missing calls of a range of variants, among `size` flagged samples."""
         cdef const int64_t[::1] start = self.starts
         cdef const int32_t[::1] sample = self.samples
         cdef const double[::1] value = self.values
-        result = np.zeros((2, last - first, len(sizes)))
-        cdef double[:, :, ::1] out = result
-        cdef Py_ssize_t k, e
+        cdef const uint8_t[::1] counted = flags.view(np.uint8)
+        result = np.zeros((2, last - first))
+        cdef double[:, ::1] out = result
+        cdef Py_ssize_t k, e, unknown
+        cdef double total
         with nogil:
             for k in range(first, last):
+                total, unknown = 0, 0
                 for e in range(start[k], start[k + 1]):
-                    if value[e] == value[e]:
-                        out[0, k - first, group[sample[e]]] += value[e]
-                    else:
-                        out[1, k - first, group[sample[e]]] += 1
+                    total += counted[sample[e]] * (value[e] if value[e] > 0 else 0)
+                    unknown += counted[sample[e]] & (value[e] != value[e])
+                out[0, k - first], out[1, k - first] = total, unknown
         counts, missing = result
-        flipped = self.counts_ref[first:last]
-        counts[flipped] = 2 * (sizes - missing[flipped]) - counts[flipped]
-        return counts, missing
+        return np.where(self.counts_ref[first:last], 2 * (size - missing) - counts, counts), missing
 
     def take(self, const int32_t[::1] place not None, Py_ssize_t n_samples, wanted):
         """Moves sample i to place[i], or drops it if that is -1. Unwanted variants are emptied."""

@@ -50,12 +50,11 @@ def test_dense_rows(rng, samples, kind):
 
 
 def test_tally_and_take(rng):
-    dense, group = random_calls(rng, 300), rng.integers(0, 3, 300).astype(np.uint8)
+    dense, kept, wanted = random_calls(rng, 300), rng.random(300) < 0.7, np.arange(7) != 2
     calls = Calls.from_carriers([from_dosages(column.copy()) for column in dense.T], 300)
-    alt, missing = calls.tally(group, np.bincount(group), 1, 7)
-    assert_array_equal(alt, np.nan_to_num(dense[:, 1:]).T @ np.eye(3)[group])
-    assert_array_equal(missing, np.isnan(dense[:, 1:]).T @ np.eye(3)[group])
-    kept, wanted = group > 0, np.arange(7) != 2
+    alt, missing = calls.tally(kept, kept.sum(), 1, 7)
+    assert_array_equal(alt, np.nansum(dense[kept, 1:], axis=0))
+    assert_array_equal(missing, np.isnan(dense[kept, 1:]).sum(axis=0))
     taken = calls.take(np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32), kept.sum(), wanted)
     assert_array_equal(taken.toarray(), np.where(wanted, dense[kept], 0))
 

@@ -61,4 +61,5 @@ def called_frequencies(likelihoods):
 def evidence(likelihoods):
     none, one, two = np.moveaxis(np.log(np.maximum(likelihoods, 1e-150)), -1, 0)
     depth = np.maximum(2 * one - none - two, -2 / 3 * np.minimum(none, two))
-    return np.clip(depth, 0, 39).mean(axis=1)
+    is_deep = (likelihoods[..., 1] < 1e-3) & (likelihoods[..., 1] > 0)
+    return np.where(is_deep, 39, np.clip(depth, 0, 39)).mean(axis=1)

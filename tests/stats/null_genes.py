@@ -22,7 +22,7 @@ DISCOVERY = 10.83
 class Design:
     trait: float | str  # the share of cases, "log-normal" or "overdispersed"
     samples: int
-    gene: str  # "singletons" or "linkage"
+    gene: str  # "singletons", "linkage", or "exome" for five times as many variants as the first
     depths: tuple[float, float] | None = None  # in cases and in controls
     discovered: bool = False
     tilted: bool = True
@@ -156,9 +156,9 @@ def _rough_dosage(odds, alt, ref):
 
 def _haplotypes(rng, design):
     """The number of copies of each kind of haplotype, and which variants it has."""
-    if design.gene == "singletons":
+    if size := {"singletons": 24, "exome": 120}.get(design.gene):
         possible = np.arange(1, int(0.02 * design.samples) + 1)
-        return rng.choice(possible, 24, p=possible**-1.5 / (possible**-1.5).sum()), np.eye(24)
+        return rng.choice(possible, size, p=possible**-1.5 / (possible**-1.5).sum()), np.eye(size)
     # A genealogy: each kind has its ancestors' variants and its own, and a few have recombined.
     kinds = 10
     ancestry = np.eye(kinds)

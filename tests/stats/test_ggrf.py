@@ -83,7 +83,41 @@ def test_common_variants_in_a_large_cohort(rng):
     g = models.genotypes(rng, 40_000, np.full(25, 0.3))
     null, _ = null_models(rng, "binomial", 40_000, 0.2 * g[:, 0])
     assert sa.GGRF(weights="uniform").test(null, g).pvalue < 1e-6
-    assert "patterns; the limit is" in sa.GGRF(p=2).test(null, g).status
+
+
+def test_too_many_patterns_to_stream(rng):
+    g = models.genotypes(rng, 120_000, np.full(25, 0.3))
+    null = sa.NullModel(rng.normal(size=120_000))
+    assert "patterns; the limit is 100000" in sa.GGRF(p=2).test(null, g).status
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize(
+    ("p", "kind"), [(1, "common, missing"), (2, "common"), (3, "dosages"), (1.5, "rare")]
+)
+def test_streaming_matches_the_dense_formula(rng, monkeypatch, family, p, kind):
+    monkeypatch.setattr("seqassoc.stats.ggrf.MAX_DENSE", 10)
+    g = calls(rng, kind, 1100, 150 if kind == "rare" else 40)
+    null, oracle_null = null_models(rng, family, 1100, 0.1 * np.nansum(g[:, 5:15], axis=1))
+    for centered in (False, True):
+        result = sa.GGRF(p, "uniform", centered, calibrate=False).test(null, g)
+        gamma, pvalue = ggrf(oracle_null, g, p, "uniform", centered)
+        assert result.statistic == pytest.approx(gamma, rel=1e-7, abs=0)
+        assert result.neg_log10_pvalue == pytest.approx(-np.log10(pvalue), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "test", [sa.GGRF(2), sa.GGRF(2, centered=True, statistic="score")], ids=repr
+)
+def test_a_streamed_form_is_calibrated_as_the_whole_one_is(rng, monkeypatch, test):
+    g = models.rare_genotypes(rng, 3000, 150).toarray()
+    y = models.trait(rng, "binomial", 2.5 * g[:, :60].any(axis=1) - 4.5)
+    whole = test.test(null := sa.NullModel(y, family="binomial"), g)
+    monkeypatch.setattr("seqassoc.stats.ggrf.MAX_DENSE", 10)
+    streamed = test.test(null, g)
+    assert whole.pvalue > 30 * whole.pvalue_asymptotic
+    assert streamed.pvalue_asymptotic == pytest.approx(whole.pvalue_asymptotic, rel=0.05, abs=0)
+    assert streamed.neg_log10_pvalue == pytest.approx(whole.neg_log10_pvalue, rel=0.1)
 
 
 def test_scaling_the_weights_scales_only_gamma(rng):

@@ -65,20 +65,26 @@ def from_dosages(const number[::1] dosages not None):
         seen += dosages[i * size // GLANCE] > 1.5
     cdef bint counts_ref = 2 * seen > GLANCE
     cdef number usual = 2 * counts_ref
-    cdef double x
-    samples, values = np.empty(size, np.int32), np.empty(size)
+    cdef double x, whole
+    samples = np.empty(size, np.int32)
     cdef int32_t[::1] sample = samples
-    cdef double[::1] value = values
     with nogil:
         for step in range((size + STRETCH - 1) // STRETCH):
             block, unusual = step * STRETCH, 0
             for i in range(block, min(block + STRETCH, size)):
                 unusual |= dosages[i] != usual
             for i in range(block, min(block + STRETCH, size) if unusual else 0):
-                x = dosages[i]
-                if number is not int8_t:
-                    x = 0 if fabs(x) < ROUNDING else 1 if fabs(x - 1) < ROUNDING else x
-                    x = 2 if x > 2 - ROUNDING else x
-                sample[used], value[used] = i, NAN if x < 0 else fabs(usual - x)
-                used += value[used] != 0
-    return samples[:used].copy(), values[:used].copy(), counts_ref
+                sample[used] = i
+                used += dosages[i] != usual
+    values = np.empty(used)
+    cdef double[::1] value = values
+    with nogil:
+        size, used = used, 0
+        for i in range(size):
+            x = dosages[sample[i]]
+            if x >= 0:
+                whole = <int>(min(x, 2) + 0.5)
+                x = fabs(usual - (whole if fabs(min(x, 2) - whole) < ROUNDING else x))
+            sample[used], value[used] = sample[i], x if x >= 0 else NAN
+            used += x != 0
+    return samples[:used].copy(), values[:used], counts_ref

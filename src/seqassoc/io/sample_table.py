@@ -79,8 +79,8 @@ class SampleTable:
         cells = parse_table(text, self.path, self._separator, **options).iloc[1:]
         cells.index -= lines_above == 0
         if all(kind.kind == "O" for kind in cells.dtypes):
-            unnamed = cells[cells[0].astype(str).str.strip() == ""].astype(str)
-            cells = cells.drop(unnamed.index[(unnamed.map(_stripped) == "").all(axis=1)])
+            unnamed = cells[_stripped(cells[0]) == ""]
+            cells = cells.drop(unnamed.index[(unnamed.apply(_stripped) == "").all(axis=1)])
         if self._separator == r"\s+" and (short := cells.iloc[:, -1] == "").any():
             raise InputError(
                 f"{self.path}, line {short.idxmax()}: fewer values than the header names"
@@ -113,7 +113,7 @@ class SampleTable:
                     f"{len(self._samples)} samples of {self._samples.source} in their order"
                 )
             return pd.Series(self._cells.index)
-        ids, families = (self._cells[j].map(_stripped).astype(object) for j in self._identifiers)
+        ids, families = (_stripped(self._cells[j]) for j in self._identifiers)
         own = None if self._family == self._id else families.to_numpy()
         positions = self._samples.locate(ids.to_numpy(), own, self.path)
         found = positions >= 0
@@ -186,8 +186,8 @@ class SampleTable:
         raise InputError(f"{self.path}, line {cells.index[0]}: {cells.iloc[0]!r} {problem}")
 
 
-def _stripped(cell: object) -> str:
-    return str(cell).strip()
+def _stripped(cells: pd.Series) -> pd.Series:
+    return pd.Series([str(cell).strip() for cell in cells.tolist()], cells.index, dtype=object)
 
 
 def _is_number(text: str) -> bool:

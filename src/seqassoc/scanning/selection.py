@@ -51,8 +51,7 @@ def count_alleles(
     def tally(subset: Subset, first: int, last: int) -> tuple[Floats, Floats]:
         if not isinstance(genotypes, Calls):
             return np.einsum("ki,i->k", genotypes[first:last], subset.flags), np.zeros(last - first)
-        alt, missing = genotypes.tally(subset.flags.view(np.uint8), (0, subset.size), first, last)
-        return alt[:, 1], missing[:, 1]
+        return genotypes.tally(subset.flags, subset.size, first, last)
 
     alt, missing = tally(among, 0, genotypes.shape[isinstance(genotypes, Calls)])
     alleles = 2 * (among.size - missing)

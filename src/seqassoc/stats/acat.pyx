@@ -37,6 +37,11 @@ cdef Significance _variant_combination(Analysis analysis, scheme, double pool_ma
         with suppress(UntestableError):
             components.append(linear(analysis, weights * pooled, tail))
             shares.append(weight**2 * maf * (1 - maf))
+    cdef Significance single
+    cdef double total = sum(shares)
+    # Past this p-value a variant adds under 0.05 to the statistic, so it needs no calibration.
+    for single, share in zip(singles.values(), shares):
+        single.largest_checked = min(single.largest_checked, 6 * share / total)
     return cauchy(components, shares, VARIANT_CAP)
 
 

@@ -1,6 +1,6 @@
 from seqassoc.stats.depth cimport DepthModel
 from seqassoc.stats.null_model cimport NullModel
-from seqassoc.stats.parts cimport Parts
+from seqassoc.stats.parts cimport Groups, Parts
 from seqassoc.stats.region cimport Region
 from seqassoc.stats.summary cimport ScoreSummary
 
@@ -18,6 +18,8 @@ cdef class Analysis:
     cdef bint is_normal(self) except -1
     cdef DepthModel depth(self)
     cdef ScoreSummary summary(self, bint observed=*)
+    cdef Groups groups(self)
+    cdef check_drawable(self)
     cdef Parts parts(self)
     cdef Analysis on(self, Region region)
     cdef Analysis recoded(self, str model)

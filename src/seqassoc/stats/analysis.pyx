@@ -6,12 +6,15 @@ from seqassoc.errors import UntestableError
 
 from seqassoc.stats.coding cimport recode, reestimate
 from seqassoc.stats.depth cimport depth_is_related
-from seqassoc.stats.parts cimport Groups, depth_parts, group_parts
-from seqassoc.stats.patterns cimport Patterns, find_patterns
+from seqassoc.stats.parts cimport depth_parts, group_parts
+from seqassoc.stats.patterns cimport find_patterns
 from seqassoc.stats.summary cimport summarise
 
 # The covariance of this many variants takes 1.2 GB.
 MAX_VARIANTS = 12_000
+# Drawing the scores of this many takes a minute.
+MAX_DRAWN = 3000
+cdef Py_ssize_t MANY_VALUES = 20_000
 
 
 cdef class Analysis:
@@ -57,7 +60,25 @@ cdef class Analysis:
             self.cache[key] = self.whole.summary(observed).part(columns)
         return self.cache[key]
 
+    cdef Groups groups(self):
+        """The samples by their genotypes, with the commonest for a missing call.
+
+        None if short cuts in calibration do not apply: the region is dense, or depth matters.
+        """
+        if self.region.sparse is None or self.depth_matters():
+            return None
+        if "groups" not in self.cache:
+            carriers, rows = self.region.called_carriers()
+            patterns = find_patterns(self.null.n_samples, carriers, rows, np.empty(0, np.intp))
+            self.cache["groups"] = Groups(self.null, patterns)
+        return self.cache["groups"]
+
+    cdef check_drawable(self):
+        if self.region.n_variants > MAX_DRAWN:
+            raise UntestableError(f"more than {MAX_DRAWN} variants to calibrate this test on")
+
     cdef Parts parts(self):
+        self.check_drawable()
         if "parts" not in self.cache:
             self.cache["parts"] = _parts(self)
         return self.cache["parts"]
@@ -94,9 +115,15 @@ cdef Parts _parts(Analysis analysis):
         return depth_parts(analysis.depth(), summary.covariance, summary.reference)
     if region.sparse is None:
         return group_parts(Groups(analysis.null, None), region.dense.T, summary.covariance)
-    carriers, rows = region.carriers()
-    cdef Patterns patterns = find_patterns(region.n_samples, carriers, rows, np.empty(0, np.intp))
-    return group_parts(Groups(analysis.null, patterns), patterns.genotypes, summary.covariance)
+    cdef Groups groups = analysis.groups()
+    # In a large study the mean in a missing call is nearly 0, but would multiply the groups.
+    if region.modes is not None and region.sparse.value.shape[0] < MANY_VALUES:
+        carriers, rows = region.carriers()
+        patterns = find_patterns(region.n_samples, carriers, rows, np.empty(0, np.intp))
+        groups = Groups(analysis.null, patterns)
+    elif region.modes is not None:
+        return group_parts(groups, groups.patterns.genotypes, summary.covariance, False, True)
+    return group_parts(groups, groups.patterns.genotypes, summary.covariance)
 
 
 cdef Analysis _working(Analysis asked, NullModel null):

@@ -163,7 +163,8 @@ cdef tuple pivoted_cholesky(symmetric, reference, double tolerance):
     A column counts as dependent once its remainder is below tolerance * its reference value.
     """
     scales = np.sqrt(np.where(reference > 0, reference, np.inf))
-    scaled = np.ascontiguousarray(symmetric / scales / scales[:, None])
+    scaled = np.divide(symmetric, scales, order="C")
+    scaled /= scales[:, None]
     cdef int size = len(scaled), rank = 0, info
     # LAPACK tests every pivot against the tolerance but the first.
     if size == 0 or scaled.diagonal().max() <= tolerance:

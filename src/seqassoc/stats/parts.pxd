@@ -25,5 +25,6 @@ cdef class Parts:
     cdef _set_laws(self, skewness, step, sizes, chances)
 
 
-cdef Parts group_parts(Groups groups, features, covariance)
+cdef Parts group_parts(Groups groups, features, covariance, bint spare=*, bint inexact=*,
+                       int spare_groups=*)
 cdef Parts depth_parts(DepthModel depth, covariance, reference)

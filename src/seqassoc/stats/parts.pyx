@@ -23,8 +23,6 @@ from seqassoc.stats.summary cimport NO_VARIANCE
 SEED = 1
 # Up to this size, a group's number of cases has its exact distribution.
 cdef int EXACT_TRIALS = 32
-# Thinning leaves this many groups, and two for each column.
-cdef int SPARE_GROUPS = 128
 # Leverage is estimated in this many random directions.
 cdef int DIRECTIONS = 8
 # In standard deviations. It keeps two draws in five, and a twelfth of the variance.
@@ -100,10 +98,14 @@ cdef object _rows(features, chosen):
     return features[chosen]
 
 
-cdef Parts group_parts(Groups groups, features, covariance):
+cdef Parts group_parts(Groups groups, features, covariance, bint spare=False,
+                       bint inexact=False, int spare_groups=128):
     """`features` is groups x columns, sparse or dense, and `covariance` that of their scores.
 
-    The covariance may be None if the features are sparse, or no fewer than the groups.
+    The covariance may be None if the features are sparse, or no fewer than the groups. With
+    `spare`, the last part is a normal one that no score depends on. `inexact` features give only
+    the shape of the scores' law, and not quite their covariance. Thinning leaves two groups for
+    each column, and `spare_groups`.
     """
     cdef Parts self = Parts.__new__(Parts)
     variances = groups.cumulants[:, SECOND]
@@ -112,15 +114,16 @@ cdef Parts group_parts(Groups groups, features, covariance):
         slopes = (<SparseRows>features).transposed_times(weighted)
     else:
         slopes = product(features.T, weighted)
-    cdef Py_ssize_t room = 2 * len(slopes) + SPARE_GROUPS
+    cdef Py_ssize_t room = 2 * len(slopes) + spare_groups
     cdef bint thins = len(variances) > 1.5 * room
     self.chosen, self.copies = np.arange(len(variances)), np.ones(len(variances))
-    if thins:
+    if thins or inexact:
         if covariance is None:
             raw = (<SparseRows>features).weighted_gram(np.ascontiguousarray(variances))
             covariance = raw - gram(slopes)
         reference = np.maximum(covariance.diagonal(), 0) + np.square(slopes).sum(axis=1)
         factor, pivots = pivoted_cholesky(covariance, reference, NO_VARIANCE)
+    if thins:
         self.chosen, self.copies = _thin(groups, features, slopes, factor, pivots, room)
 
     sums = groups.cumulants[self.chosen] * self.copies[:, None]
@@ -128,13 +131,15 @@ cdef Parts group_parts(Groups groups, features, covariance):
     adjusted = _rows(features, self.chosen) - product(groups.basis[self.chosen], slopes.T)
     loadings = adjusted.T * spread
     self.total = spread
-    if thins:
+    if thins or inexact:
         loadings -= np.outer(product(loadings, spread), spread / (spread @ spread))
         self.loadings = _restore_covariance(loadings, factor, pivots)
     else:
         unit = np.ones(groups.null.rank)
         within = pivoted_cholesky(np.diag(unit) - product(groups.basis.T, weighted), unit, 1e-8)[0]
         self.loadings = np.hstack([loadings, product(slopes, within.T)])
+    if spare:
+        self.loadings = np.pad(self.loadings, ((0, 0), (0, 1)))
     sizes, chances = groups.trials(self.chosen, self.copies)
     step = np.abs(sums[:, SECOND_BY_STEP]) / spread**3
     self._set_laws(sums[:, THIRD] / spread**3, step, sizes, chances)

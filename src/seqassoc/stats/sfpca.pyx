@@ -16,7 +16,7 @@ from seqassoc.stats.analysis cimport Analysis
 from seqassoc.stats.association cimport AssociationTest, share
 from seqassoc.stats.linalg cimport leading_components, product
 from seqassoc.stats.region cimport Region
-from seqassoc.stats.significance cimport Significance, cauchy, sum_of_squares
+from seqassoc.stats.significance cimport Significance, SumOfSquares, cauchy, sum_of_squares
 from seqassoc.stats.summary cimport NO_VARIANCE, ScoreSummary
 
 # No smoothing, and those that halve the variance at about 5, 1.6 and 0.5 cycles per region.
@@ -96,13 +96,17 @@ cdef class SFPCA(AssociationTest):
             return None
         whitening = vectors / np.sqrt(values)[:, None]
 
+        def directions():
+            return basis.curves(smoothing, whitening.T)
+
         def project(scores):
-            return product(basis.curves(smoothing, whitening.T).T, scores)
+            return product(directions().T, scores)
 
         statistic = np.square(product(whitening, score)).sum()
-        cdef Significance found = sum_of_squares(
-            analysis, project, statistic, None, len(values), self.tail
+        cdef SumOfSquares found = sum_of_squares(
+            analysis, project, statistic, len(values), self.tail
         )
+        found.directions = directions
         return Fit(found.log_pvalue, found, smoothing, vectors, shares)
 
 

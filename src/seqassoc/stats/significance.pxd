@@ -1,4 +1,9 @@
 from seqassoc.stats.analysis cimport Analysis
+from seqassoc.stats.leading cimport Leading
+from seqassoc.stats.parts cimport Parts
+
+cdef double LEAST_LOG  # of a p-value whose quantile is sought
+cdef Py_ssize_t FEW_VARIANTS  # for which drawing all scores is quick
 
 
 cdef class Significance:
@@ -12,6 +17,7 @@ cdef class Significance:
     cdef tuple calibrated(self)
     cdef tuple under_normality(self)
     cdef tuple under_own_laws(self)
+    cdef tuple as_leading(self, Leading terms)
 
 
 cdef class Sampled(Significance):
@@ -20,8 +26,18 @@ cdef class Sampled(Significance):
     cdef str reduction
     cdef double threshold
 
+    cdef tuple draw(self, Parts parts, terms)
 
-cdef Significance sum_of_squares(Analysis analysis, project, double statistic, values, df, str tail)
+
+cdef class SumOfSquares(Sampled):
+    cdef object values, freedom
+    cdef str tail
+    cdef object directions  # if not None, gives the matrix that `project` multiplies by
+
+    cdef fill(self, Analysis analysis, project, double statistic, values, freedom, str tail)
+
+
+cdef SumOfSquares sum_of_squares(Analysis analysis, project, double statistic, df, str tail)
 cdef Significance whitened_squares(Analysis analysis, directions, str tail)
 cdef Significance linear(Analysis analysis, weights, str tail)
 cdef Significance cauchy(list components, weights, double cap=*)

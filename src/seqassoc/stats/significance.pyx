@@ -1,5 +1,7 @@
 """A statistic with its published p-value, and the way to a p-value that holds its size."""
 
+from functools import partial
+
 import numpy as np
 
 from seqassoc import _core
@@ -7,14 +9,20 @@ from seqassoc.errors import NO_VARIATION, UntestableError
 
 from libc.math cimport NAN, exp, isnan, log
 
-from seqassoc.stats.linalg cimport pivoted_cholesky, product, solve_transposed
+from seqassoc.stats.leading cimport is_nearly_normal, leading
+from seqassoc.stats.linalg cimport eigenvalues, pivoted_cholesky, product, solve_transposed
 from seqassoc.stats.null_model cimport SECOND, SECOND_BY_STEP, THIRD, NullModel
-from seqassoc.stats.parts cimport Parts
+from seqassoc.stats.parts cimport Groups
 from seqassoc.stats.summary cimport NO_VARIANCE, ScoreSummary
-from seqassoc.stats.tails cimport cauchy_combination, chi_square_tail, mixture_tail
+from seqassoc.stats.tails cimport cauchy_combination, mixture_tail
 
 # From this p-value up, the published one stands unless sampling, with its 10% error, refutes it.
 cdef double UNREMARKABLE = 0.1, REFUTED = 0.2
+# In a combination, a component this far behind on the log scale adds under 1%.
+cdef double OUTWEIGHED = 5
+LEAST_LOG = -600
+FEW_VARIANTS = 50
+ONE = np.ones(1)
 
 
 cdef class Significance:
@@ -46,23 +54,54 @@ cdef class Significance:
     cdef tuple under_own_laws(self):
         raise NotImplementedError
 
+    cdef tuple as_leading(self, Leading terms):
+        """The true chance of the leading terms' sum of squares where it has the published one."""
+        values = eigenvalues(terms.covariance.copy())
+        cdef double log_level = max(self.log_pvalue, LEAST_LOG)
+        cdef double threshold = _core.isf(exp(log_level), values[values > 0], 1, 0, 0)
+        cdef Parts parts = terms.parts()
+        log_pvalue, method = parts.tail(
+            "largest sum", parts.loadings / threshold**0.5, np.ones((1, len(values))), 1, log_level
+        )
+        return log_pvalue * self.log_pvalue / log_level, method
+
 
 cdef class Sampled(Significance):
     cdef tuple under_own_laws(self):
         cdef Parts parts = self.analysis.parts()
+        return self.draw(parts, self.project(parts.loadings))
+
+    cdef tuple draw(self, Parts parts, terms):
         # Squares are scaled to the threshold, to stay within single precision.
         cdef double unit = 1 if self.reduction == "fisher" else self.threshold
-        projection = self.project(parts.loadings) / unit**0.5
-        weights = np.ones((1, len(projection))) if self.weights is None else self.weights
+        weights = np.ones((1, len(terms))) if self.weights is None else self.weights
         cdef double threshold = self.threshold / unit
-        return parts.tail(self.reduction, projection, weights, threshold, self.log_pvalue)
+        return parts.tail(self.reduction, terms / unit**0.5, weights, threshold, self.log_pvalue)
 
 
 cdef class SumOfSquares(Sampled):
     """Under normality and a known variance, a sum of chi-square variables times `values`."""
 
-    cdef object values, freedom
-    cdef str tail
+    cdef fill(self, Analysis analysis, project, double statistic, values, freedom, str tail):
+        self.analysis, self.project, self.reduction = analysis, project, "largest sum"
+        self.statistic = self.threshold = statistic
+        self.values, self.freedom, self.tail = values, freedom, tail
+        self.log_pvalue, self.method = mixture_tail(statistic, values, freedom, tail)
+
+    cdef tuple under_own_laws(self):
+        """If the terms are far fewer than the variants, it is quicker to draw the terms."""
+        cdef Py_ssize_t variants = self.analysis.region.n_variants
+        if self.directions is None or variants < max(2 * self.freedom.sum(), FEW_VARIANTS):
+            return Sampled.under_own_laws(self)
+        cdef Groups groups = self.analysis.groups()
+        if groups is None:
+            return Sampled.under_own_laws(self)
+        features = groups.patterns.genotypes.times(self.directions())
+        cdef Leading terms = leading(groups, features)
+        sums = partial(np.matmul, features.T)
+        if is_nearly_normal(groups, sums, terms.shares, self.values, self.freedom, self.statistic):
+            return self.log_pvalue, self.method
+        return self.as_leading(terms)
 
     cdef tuple under_normality(self):
         """The estimated variance is a chi-square variable too, and includes those of the sum."""
@@ -103,7 +142,7 @@ cdef class Linear(SumOfSquares):
             -log_pvalue > max(self.analysis.null.total_cumulants()[SECOND] / 3, 4)
         )
         if few_cases or isnan(log_pvalue):
-            return Sampled.under_own_laws(self)
+            return SumOfSquares.under_own_laws(self)
         return log_pvalue, "saddlepoint"
 
 
@@ -144,8 +183,19 @@ cdef class Cauchy(Significance):
     cdef double cap
 
     cdef tuple calibrated(self):
+        """A component keeps its published p-value if that is far above a calibrated one."""
         cdef Significance component
-        return self.combine([component.calibrated() for component in self.components])
+        tails = [(component.log_pvalue, component.method) for component in self.components]
+        sizes = np.array([tail[0] for tail in tails]) - np.log(self.weights)
+        cdef double best = np.inf
+        for j in np.argsort(sizes, kind="stable").tolist():
+            component = self.components[j]
+            if sizes[j] > best + OUTWEIGHED:
+                break
+            tails[j] = component.calibrated()
+            if tails[j][0] < log(UNREMARKABLE**3):
+                best = min(best, tails[j][0] - log(self.weights[j]))
+        return self.combine(tails)
 
     cdef tuple combine(self, list tails):
         """The method is that of the component which counts most."""
@@ -168,23 +218,16 @@ cdef Significance cauchy(list components, weights, double cap=0):
     return self
 
 
-cdef SumOfSquares _squares(SumOfSquares self, Analysis analysis, project, double statistic, values,
-                           df, str tail):
-    self.analysis, self.project, self.reduction, self.tail = analysis, project, "largest sum", tail
-    self.statistic = self.threshold = statistic
-    if values is None:
-        self.df, self.values, self.freedom = df, np.ones(1), np.array([df], float)
-        self.log_pvalue, self.method = chi_square_tail(statistic, df, tail)
-    else:
-        self.values, self.freedom = values, np.ones(len(values))
-        self.log_pvalue, self.method = mixture_tail(statistic, values, self.freedom, tail)
+cdef SumOfSquares _chi_square(SumOfSquares self, Analysis analysis, project, double statistic, df,
+                              str tail):
+    self.fill(analysis, project, statistic, ONE, ONE if df == 1 else np.array([df], float), tail)
+    self.df = df
     return self
 
 
-cdef Significance sum_of_squares(Analysis analysis, project, double statistic, values, df,
-                                 str tail):
-    """|project(U)|^2, given its covariance's eigenvalues, or else that `df` of them are 1."""
-    return _squares(SumOfSquares(), analysis, project, statistic, values, df, tail)
+cdef SumOfSquares sum_of_squares(Analysis analysis, project, double statistic, df, str tail):
+    """|project(U)|^2, whose `df` terms are uncorrelated and have variance 1."""
+    return _chi_square(SumOfSquares(), analysis, project, statistic, df, tail)
 
 
 cdef Significance whitened_squares(Analysis analysis, directions, str tail):
@@ -201,14 +244,15 @@ cdef Significance whitened_squares(Analysis analysis, directions, str tail):
         return solve_transposed(triangle, chosen)
 
     statistic = np.square(project(summary.score)).sum()
-    return sum_of_squares(analysis, project, statistic, None, len(pivots), tail)
+    return sum_of_squares(analysis, project, statistic, len(pivots), tail)
 
 
 cdef Linear _standardised(Analysis analysis, direction, double z, str tail):
     cdef Linear self = Linear()
     self.direction, self.largest_checked = direction, 0.3
-    return _squares(
-        self, analysis, lambda scores: product(direction[None], scores), z * z, None, 1, tail
+    self.directions = lambda: direction[:, None]
+    return _chi_square(
+        self, analysis, lambda scores: product(direction[None], scores), z * z, 1, tail
     )
 
 
@@ -231,7 +275,7 @@ cdef dict single_variants(Analysis analysis, columns, str tail):
     cdef ScoreSummary summary = analysis.summary()
     cdef Linear single
     scales, found = summary.standardisers(), {}
-    for k in columns[scales[columns] > 0]:
+    for k in columns[scales[columns] > 0].tolist():
         direction = np.zeros(len(scales))
         direction[k] = scales[k]
         single = _standardised(analysis, direction, summary.score[k] * scales[k], tail)

@@ -6,6 +6,8 @@ cdef class Similarity:
     cdef SparseRows features  # None: each pattern is a feature
     cdef object core, diagonal, counts
     cdef bint centred
+    # If the above leave part of the matrix out, the sums of its eigenvalues' squares and cubes.
+    cdef tuple remainder
 
     cdef object times(self, vector)
     cdef Similarity less_square(self, double gamma)
@@ -14,5 +16,6 @@ cdef class Similarity:
     cdef _centre(self)
 
 
-cdef Similarity pattern_similarity(Patterns patterns, weights, double p, bint centred,
-                                   bint by_thresholds, bint squared)
+cdef object threshold_levels(SparseRows calls)
+cdef SparseRows thresholds(SparseRows calls, levels)
+cdef Similarity pattern_similarity(Patterns patterns, weights, double p, bint centred, levels)

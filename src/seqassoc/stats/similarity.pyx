@@ -6,16 +6,11 @@ In general F has one indicator per pattern. For p = 1 on hard calls it can be fa
 
 import numpy as np
 
-from seqassoc.errors import UntestableError
-
 from libc.stdint cimport int32_t, int64_t
 
 from seqassoc cimport cython_api as kernels
 from seqassoc.stats.linalg cimport gram, product
 from seqassoc.stats.sparse_rows cimport sparse_rows
-
-# The eigenproblem is up to twice as wide as F, which at this limit means minutes and gigabytes.
-MAX_FEATURES = 6000
 
 
 cdef class Similarity:
@@ -97,7 +92,7 @@ cdef SparseRows _append_scaled(SparseRows rows, const double[::1] scales):
     return sparse_rows(2 * np.asarray(rows.start), columns, values, 2 * rows.columns)
 
 
-cdef SparseRows _thresholds(SparseRows calls, levels):
+cdef SparseRows thresholds(SparseRows calls, levels):
     """A constant, then [g >= 1] up to [g >= levels] for each variant."""
     cdef const Py_ssize_t[::1] offset = 1 + np.cumsum(levels) - levels
     size = calls.rows + int(np.sum(calls.value))
@@ -141,26 +136,23 @@ cdef object _pattern_core(SparseRows rows, const double[::1] weights, double p, 
     return result
 
 
-cdef Similarity pattern_similarity(Patterns patterns, weights, double p, bint centred,
-                                   bint by_thresholds, bint squared):
+cdef object threshold_levels(SparseRows calls):
+    """How many thresholds each variant has."""
+    levels = np.ones(calls.columns, np.intp)
+    levels[np.asarray(calls.column)[np.asarray(calls.value) == 2]] = 2
+    return levels
+
+
+cdef Similarity pattern_similarity(Patterns patterns, weights, double p, bint centred, levels):
     """The similarity S for weights that sum to 1, which puts the largest distance at 2.
 
-    `by_thresholds` allows the narrow form, for hard calls. `squared` says that `less_square`
-    will follow, which doubles a centred form's width.
+    With `levels` it takes the narrow form.
     """
     cdef SparseRows calls = patterns.genotypes
     cdef Similarity self = Similarity.__new__(Similarity)
     self.counts, self.diagonal = patterns.counts, np.full(calls.rows, 2.0)
-    width = np.inf
-    if p == 1 and by_thresholds:
-        levels = np.ones(calls.columns, np.intp)
-        levels[np.asarray(calls.column)[np.asarray(calls.value) == 2]] = 2
-        width = (1 + levels.sum()) * (2 if centred and squared else 1)
-    if min(width, calls.rows) > MAX_FEATURES:
-        raise UntestableError(f"{calls.rows} genotype patterns; the limit is {MAX_FEATURES}")
-    # In the eigenproblem, a feature costs as much as one and a half patterns.
-    if 1.5 * width < calls.rows or calls.rows > MAX_FEATURES:
-        self.features = _thresholds(calls, levels)
+    if levels is not None:
+        self.features = thresholds(calls, levels)
         self.core = _threshold_core(np.repeat(weights, levels), 2)
     else:
         self.core = _pattern_core(calls, weights, p, 2)

@@ -1,5 +1,18 @@
 from seqassoc.stats.analysis cimport Analysis
-from seqassoc.stats.significance cimport Significance
+from seqassoc.stats.dominant cimport Spectrum
+from seqassoc.stats.significance cimport SumOfSquares
+from seqassoc.stats.sparse_rows cimport SparseRows
 
 
-cdef Significance skat(Analysis analysis, weights, str tail)
+cdef class SkatSum(SumOfSquares):
+    cdef object variant_weights  # the largest is 1
+    cdef Spectrum spectrum
+    cdef dict known
+
+    cdef SparseRows weighted_genotypes(self)
+    cdef bint is_normal_at(self, double q) except -1
+    cdef tuple leading_terms(self, Py_ssize_t most, double log_pvalue)
+    cdef bint may_lead(self) except -1
+
+
+cdef SkatSum skat(Analysis analysis, weights, str tail)

@@ -8,25 +8,93 @@ from seqassoc.stats.association import COMMON_OPTIONS
 from seqassoc.stats.weights import check_weights, variant_weights
 
 from seqassoc.stats.association cimport AssociationTest
-from seqassoc.stats.linalg cimport eigenvalues
-from seqassoc.stats.significance cimport sum_of_squares
+from seqassoc.stats.dominant cimport dominant_part
+from seqassoc.stats.leading cimport SPREAD, Leading, is_nearly_normal, leading
+from seqassoc.stats.linalg cimport eigendecomposition, eigenvalues, product
+from seqassoc.stats.parts cimport Groups
+from seqassoc.stats.significance cimport FEW_VARIANTS, Significance
+from seqassoc.stats.sparse_rows cimport sparse_rows
 from seqassoc.stats.summary cimport NO_VARIANCE, ScoreSummary
 
+# In a set too large to draw whole, this many directions stand for all.
+cdef Py_ssize_t MOST_DRAWN = 256, LARGE_SET = 1500
 
-cdef Significance skat(Analysis analysis, weights, str tail):
+
+cdef class SkatSum(SumOfSquares):
+    cdef SparseRows weighted_genotypes(self):
+        cdef SparseRows rows = self.analysis.groups().patterns.genotypes
+        values = np.asarray(rows.value) * self.variant_weights[np.asarray(rows.column)]
+        return sparse_rows(rows.start, rows.column, values, rows.columns)
+
+    cdef bint is_normal_at(self, double q) except -1:
+        cdef Groups groups = self.analysis.groups()
+        if groups is None:
+            return False
+        cdef SparseRows rows = self.weighted_genotypes()
+
+        def sums(values):
+            return rows.transposed_times(values[:, None])[:, 0]
+
+        return is_nearly_normal(groups, sums, rows.squared_lengths(), self.values, self.freedom, q)
+
+    cdef tuple leading_terms(self, Py_ssize_t most, double log_pvalue):
+        """Up to `most` leading eigenvectors' terms, and whether they dwarf the others.
+
+        One more term takes what else covaries with the sum of all scores.
+        """
+        cdef Spectrum spectrum = self.spectrum
+        values, vectors = eigendecomposition(spectrum.matrix)
+        left = spectrum.rest_df * spectrum.rest_value**2 + np.cumsum(values * values) - values**2
+        first = np.searchsorted(left, SPREAD / 3 * values.max() ** 2) - 1
+        first = max(first, len(values) - most, 0)
+        if spectrum.basis is not None:
+            vectors = product(vectors, spectrum.basis)
+        image = product(vectors[:first].T, values[:first] * vectors[:first].sum(axis=1))
+        directions = np.vstack([vectors[first:], image / max(np.linalg.norm(image), 1e-300)])
+        cdef SparseRows rows = self.weighted_genotypes()
+        cdef Leading terms = leading(self.analysis.groups(), rows.times(directions.T))
+        shares = np.abs(rows.squared_lengths() - terms.shares)
+        return terms, terms.dwarfs(shares, left[first], log_pvalue)
+
+    cdef bint may_lead(self) except -1:
+        return self.analysis.groups() is not None and len(self.variant_weights) >= FEW_VARIANTS
+
+    cdef tuple under_own_laws(self):
+        if self.is_normal_at(self.statistic):
+            return self.log_pvalue, self.method
+        if self.may_lead():
+            terms, suffice = self.leading_terms(MOST_DRAWN, self.log_pvalue)
+            if suffice or len(self.variant_weights) > LARGE_SET:
+                return self.as_leading(terms)
+        return SumOfSquares.under_own_laws(self)
+
+    cdef tuple calibrated(self):
+        if "calibrated" not in self.known:
+            self.known["calibrated"] = SumOfSquares.calibrated(self)
+        return self.known["calibrated"]
+
+
+cdef SkatSum skat(Analysis analysis, weights, str tail):
+    """Several tests have it as a part, so its slow steps are kept with the analysis."""
     cdef ScoreSummary summary = analysis.summary()
     cdef double unit = weights.max()
-    weights = weights / unit
-    values = eigenvalues(summary.covariance * weights * weights[:, None])
+    cdef SkatSum self = SkatSum()
+    self.variant_weights = weights = weights / unit
+    self.known = analysis.cache.setdefault(("skat", weights.tobytes(), tail), {})
+    if not self.known:
+        covariance = summary.covariance * weights
+        covariance *= weights[:, None]
+        self.spectrum = dominant_part(covariance)
+        self.known.update(spectrum=self.spectrum, values=eigenvalues(self.spectrum.matrix.copy()))
+    self.spectrum, values = self.known["spectrum"], self.known["values"]
     values = values[values > NO_VARIANCE * (weights**2 * summary.reference).max()]
     if len(values) == 0:
         raise UntestableError(NO_VARIATION)
     cdef double statistic = np.square(weights * summary.score).sum()
-    cdef Significance result = sum_of_squares(
-        analysis, lambda scores: scores * weights[:, None], statistic, values, None, tail
-    )
-    result.fields = {"statistic": statistic * unit * unit}
-    return result
+    values, freedom = self.spectrum.with_rest(values, 1)
+    self.fill(analysis, lambda scores: scores * weights[:, None], statistic, values, freedom, tail)
+    self.fields = {"statistic": statistic * unit * unit}
+    return self
 
 
 cdef class SKAT(AssociationTest):

@@ -11,6 +11,7 @@ cdef class SparseRows:
     cdef object transposed_times(self, dense)
     cdef object weighted_gram(self, const double[::1] weights)
     cdef object quadratic_forms(self, const double[:, ::1] matrix)
+    cdef object squared_lengths(self)
     cdef tuple transposed(self, const double[::1] fill)
     cdef SparseRows take(self, const Py_ssize_t[::1] rows)
     cdef object to_dense(self)

@@ -5,7 +5,10 @@ import numpy as np
 from libc.math cimport isnan
 from libc.stdint cimport uint64_t
 
-from seqassoc.stats.linalg cimport mirror_upper
+from seqassoc.stats.linalg cimport mirror_upper, product
+
+# From this share of values up, products of dense blocks beat sums over pairs of values.
+cdef double BLAS_DENSITY = 0.25
 
 
 cdef extern from *:
@@ -63,6 +66,13 @@ cdef class SparseRows:
         cdef Py_ssize_t i, e, other
         cdef double scaled
         cdef double* target
+        if self.columns > 16 and self.value.shape[0] > BLAS_DENSITY * self.rows * self.columns:
+            for i in range(0, self.rows, 1024):
+                e = min(i + 1024, self.rows)
+                some = sparse_rows(self.start[i:e + 1], self.column, self.value, self.columns)
+                block = some.to_dense()
+                result += product(block.T * np.asarray(weights[i:e]), block)
+            return result
         with nogil:
             for i in range(self.rows):
                 for e in range(self.start[i], self.start[i + 1]):
@@ -86,6 +96,17 @@ cdef class SparseRows:
                     for other in range(self.start[i], self.start[i + 1]):
                         inner += matrix[self.column[e], self.column[other]] * self.value[other]
                     out[i] += self.value[e] * inner
+        return result
+
+    cdef object squared_lengths(self):
+        """Of the rows."""
+        result = np.zeros(self.rows)
+        cdef double[::1] out = result
+        cdef Py_ssize_t i, e
+        with nogil:
+            for i in range(self.rows):
+                for e in range(self.start[i], self.start[i + 1]):
+                    out[i] += self.value[e] * self.value[e]
         return result
 
     cdef tuple transposed(self, const double[::1] fill):

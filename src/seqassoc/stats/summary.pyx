@@ -68,7 +68,9 @@ cdef ScoreSummary summarise(NullModel null, Region region, bint observed, DepthM
         summary.score, summary.covariance = depth.score() / phi, depth.covariance() / phi**2
         return summary
 
-    summary.covariance = covariance = (raw - gram(loadings)) / phi
+    summary.covariance = covariance = raw
+    covariance -= gram(loadings)
+    covariance /= phi
     if region.likelihoods is not None and observed:
         covariance += region.posterior_covariance(null.weights / phi - (null.residuals / phi) ** 2)
     if estimates_scale:
