@@ -18,7 +18,7 @@ CODES = np.array([3, 2, 0, 1], np.uint8)
 
 
 def haplotypes(rng, samples, variants, linked):
-    """Each variant's carriers. If linked, half of the variants arose on an earlier one's carriers."""
+    """Each variant's carriers. If linked, half of them are among those of a commoner one."""
     possible = np.arange(1, max(int(0.02 * samples), 3))
     counts = rng.choice(possible, variants, p=possible**-1.5 / (possible**-1.5).sum())
     common = rng.random(variants) < COMMON_SHARE

@@ -137,7 +137,8 @@ def alone(folder, prefix, tests, threads, repeats):
             testing = min(float(line.split()[-2]) for line in lines if line.startswith("Tested"))
             statuses = set(pd.read_csv(out, sep="\t").status)
             click.echo(
-                f"{trait}, {count} threads: {seconds:.2f} s, {testing} s of it on sets, {memory:.0f} MB, {statuses}"
+                f"{trait}, {count} threads: {seconds:.2f} s, {testing} s of it on sets, "
+                f"{memory:.0f} MB, {statuses}"
             )
 
 
@@ -190,7 +191,8 @@ def angsd(folder, samples, sites):
             pairs = zip(commands("all", kind, trait), commands("one", kind, trait), strict=True)
             own, theirs = (samples * sites / (run(a, 2)[0] - run(b, 2)[0]) / 1e6 for a, b in pairs)
             click.echo(
-                f"{kind} {trait}: {own:.1f} million genotypes/s, ANGSD {theirs:.2f}, ratio {own / theirs:.1f}"
+                f"{kind} {trait}: {own:.1f} million genotypes/s, ANGSD {theirs:.2f}, "
+                f"ratio {own / theirs:.1f}"
             )
 
 

@@ -8,19 +8,23 @@ import seqassoc as sa
 from seqassoc.io.htslib import VcfHandle
 from seqassoc.io.variants import Block
 from seqassoc.io.vcf_fields import Decoder
+from seqassoc.io.vcf_text import TextVcf
 from tests.scanning.files import write_vcf
 
 NAN = np.nan
 
 
-@pytest.fixture
-def decode(tmp_path):
+@pytest.fixture(params=["htslib", "text"])
+def decode(tmp_path, request):
     def run(field, alts, keys, cells, chrom="1"):
         samples = [f"s{number}" for number in range(len(cells.split()))]
         path = write_vcf(
             tmp_path / "one.vcf", samples, [f"{chrom} 5 . A {alts} . . . {keys} {cells}"]
         )
-        columns = Decoder(field, 0.01).decode(next(VcfHandle(path).records())).values()
+        reader = VcfHandle(path)
+        if request.param == "text":
+            reader = TextVcf(path, len(samples), reader.format_types(), None)
+        columns = Decoder(field, 0.01).decode(next(reader.records())).values()
         block = Block.from_columns(columns, len(samples), field)
         data = block.genotypes
         return block.fault or (

@@ -155,7 +155,7 @@ def test_a_malformed_record_or_another_format_is_refused(study):
     geno = write_vcf(
         study.folder / "v.vcf", study.samples, [study.records[0], study.records[1][:400]]
     )
-    with pytest.raises(sa.InputError, match="malformed record after 1:100"):
+    with pytest.raises(sa.InputError, match="malformed record at 1:200"):
         study.scan(geno=geno)
     with pytest.raises(sa.InputError, match="not a VCF or BCF"):
         study.scan(geno=study.folder / "pheno.tsv")

@@ -13,7 +13,7 @@ SAMPLES = 20_000
 
 
 def gene(rng, linked):
-    g = models.rare_genotypes(rng, SAMPLES, 200)
+    g = models.rare_genotypes(rng, SAMPLES, 200).astype(float)
     if linked:  # each of 60 variants also has the carriers of another
         mixing = sparse.eye_array(200) + sparse.eye_array(200, k=140) + sparse.eye_array(200, k=170)
         g = (g @ mixing).minimum(2).tocsc()

@@ -1,23 +1,29 @@
 """Beagle files, as ANGSD writes them: a marker, two alleles, and three numbers per sample."""
 
+import re
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from isal import igzip, isal_zlib
 
 from seqassoc.errors import InputError
 from seqassoc.io.carriers import from_dosages
 from seqassoc.io.genotype_file import Record, SequentialFile, check_bgzf_end
+from seqassoc.io.lines import byte_lines
 from seqassoc.io.numbers import read_numbers
 from seqassoc.io.samples import Samples
-from seqassoc.io.text import GZIP_SUFFIXES
 from seqassoc.io.variants import Column, SiteRow, Sites
 from seqassoc.likelihoods import GenotypeLikelihoods
 
+_MARKER_AND_ALLELES = re.compile(rb"\s*(?:\S+\s+){3}")
 _BASES = {"0": "A", "1": "C", "2": "G", "3": "T"}
+
+
+def _numbers_start(line: bytes) -> int:
+    match = _MARKER_AND_ALLELES.match(line)
+    return match.end() if match else 0
 
 
 class BeagleFile(SequentialFile):
@@ -33,12 +39,8 @@ class BeagleFile(SequentialFile):
         self.n_samples = len(self._header_names())
 
     def _lines(self) -> Generator[tuple[int, bytes], None, None]:
-        opener = igzip.open if self.path.suffix.lower() in GZIP_SUFFIXES else open
-        try:
-            with opener(self.path, "rb") as file:
-                yield from (pair for pair in enumerate(file, 1) if not pair[1].isspace())
-        except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
-            raise InputError(f"{self.path} is truncated or damaged: {error}") from None
+        with closing(byte_lines(self.path)) as lines:
+            yield from (pair for pair in enumerate(lines, 1) if not pair[1].isspace())
 
     def _header_names(self) -> list[str]:
         with closing(self._lines()) as lines:
@@ -67,7 +69,9 @@ class BeagleFile(SequentialFile):
 
     def _site(self, record: int, number: int, line: bytes) -> SiteRow:
         try:
-            marker, first, second = (field.decode() for field in line.split(None, 3)[:3])
+            marker, first, second = (
+                field.decode() for field in line[: _numbers_start(line)].split()
+            )
             chrom, _, pos = marker.rpartition("_" if "_" in marker else ":")
             if not chrom or not 0 <= int(pos) < 2**31:
                 raise ValueError
@@ -90,7 +94,7 @@ class BeagleFile(SequentialFile):
 
     def _decode(self, number: int, line: bytes) -> dict[int, Column]:
         try:
-            values = read_numbers(line.split(None, 3)[-1])
+            values = read_numbers(line, _numbers_start(line))
             if len(values) != 3 * self.n_samples:
                 raise ValueError(f"expected {3 * self.n_samples} numbers, not {len(values)}")
             if not 0 <= values.min() <= values.max() < np.inf:

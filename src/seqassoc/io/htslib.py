@@ -39,6 +39,10 @@ class VcfHandle:
         """The IDs of the header's FORMAT, INFO or CONTIG lines."""
         return [line["ID"] for line in self._vcf.header_iter() if line["HeaderType"] == kind]
 
+    def format_types(self) -> dict[str, str]:
+        lines = (line for line in self._vcf.header_iter() if line["HeaderType"] == "FORMAT")
+        return {line["ID"]: line.info().get("Type", "") for line in lines}
+
     def records(self) -> Iterator[Any]:
         """From the current place to the end of the file."""
         record = None

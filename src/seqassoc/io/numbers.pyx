@@ -26,10 +26,10 @@ cdef inline bint _read_fixed(const char* text, double* number) noexcept nogil:
     return True
 
 
-def read_numbers(bytes text not None):
+def read_numbers(bytes text not None, size_t start=0):
     """Numbers between blanks. Those with six decimals, as ANGSD writes them, take a short cut."""
     cdef const char* characters = text
-    cdef Py_ssize_t place = 0, used = 0, size = len(text)
+    cdef Py_ssize_t place = min(start, <size_t>len(text)), used = 0, size = len(text)
     result = np.empty(size // FIXED_WIDTH + 1)
     cdef double[::1] out = result
     with nogil:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from seqassoc._arrays import Flags, Floats
+from seqassoc.errors import InputError
 from seqassoc.io import multiallelic, vcf_values
 from seqassoc.io.carriers import from_bcf, from_dosages
 from seqassoc.io.variants import LIKELIHOOD_FIELDS, UNTESTED_ALLELES, Column
@@ -49,6 +50,8 @@ class Decoder:
             columns = dict(zip(alleles, read(record, alleles), strict=True))
             for k in alleles if self.frequency_key else ():
                 columns[k] = columns[k]._replace(known_frequency=self._known_frequency(record, k))
+        except InputError:
+            raise
         except ValueError as fault:
             problem = f"{self.field} at {record.CHROM}:{record.POS}: {fault}"
             return dict.fromkeys(alleles, Column(problem=problem, is_fault=True))

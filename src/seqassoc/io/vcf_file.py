@@ -13,10 +13,13 @@ from seqassoc.errors import InputError
 from seqassoc.io.genotype_file import GenotypeFile, Record, SequentialFile, check_bgzf_end
 from seqassoc.io.htslib import VcfHandle
 from seqassoc.io.intervals import Interval, merge
+from seqassoc.io.lines import byte_lines
 from seqassoc.io.samples import Samples
+from seqassoc.io.tabix import TextIndex
 from seqassoc.io.text import suggestion
 from seqassoc.io.variants import Column, SiteRow, Sites
 from seqassoc.io.vcf_fields import Decoder, declared_fields, tested_alleles
+from seqassoc.io.vcf_text import TextVcf
 from seqassoc.log import log
 
 # An index locates records only to within a window of this size.
@@ -31,11 +34,21 @@ class VcfFile(GenotypeFile):
         check_bgzf_end(self.path)
         with closing(VcfHandle(self.path)) as handle:
             self.n_samples, self._contigs = len(handle.samples), handle.declared("CONTIG")
-            self.field = self._choose_field(field, declared_fields(handle.declared("FORMAT")))
+            self._types = handle.format_types()
+            self.field = self._choose_field(field, declared_fields(self._types))
             keys = [f"INFO/{key}" for key in handle.declared("INFO")]
+        with closing(byte_lines(self.path)) as lines:
+            self._is_text = not next(lines).startswith(b"BCF")
         self._decoder = Decoder(self.field, **decoding)
         if (key := self._decoder.frequency_key) and (name := f"INFO/{key}") not in keys:
             raise InputError(f"{path} does not declare {name}; {suggestion(name, keys)}")
+
+    def _reader(
+        self, *, sites_only: bool = False, index: Path | None = None
+    ) -> VcfHandle | TextVcf:
+        if not self._is_text:
+            return VcfHandle(self.path, sites_only=sites_only)
+        return TextVcf(self.path, self.n_samples, self._types, TextIndex(index) if index else None)
 
     def contigs(self) -> list[str]:
         return self._contigs
@@ -45,7 +58,7 @@ class VcfFile(GenotypeFile):
             return Samples(self.path, np.array(handle.samples, object))
 
     def sites(self) -> Sites:
-        with closing(VcfHandle(self.path, sites_only=True)) as handle:
+        with closing(self._reader(sites_only=True)) as handle:
             numbered = self._numbered(handle.records())
             return Sites.from_rows(row for pair in numbered for row in self._site_rows(*pair))
 
@@ -65,7 +78,7 @@ class VcfFile(GenotypeFile):
 
 class StreamedVcf(VcfFile, SequentialFile):
     def _records(self) -> Generator[Record, None, None]:
-        with closing(VcfHandle(self.path)) as handle:
+        with closing(self._reader()) as handle:
             yield from (partial(self._decoder.decode, record) for record in handle.records())
 
 
@@ -75,8 +88,8 @@ class IndexedVcf(VcfFile):
     def companions(self) -> list[Path]:
         return _indexes(self.path)
 
-    def _open(self) -> VcfHandle:
-        return VcfHandle(self.path)
+    def _open(self) -> VcfHandle | TextVcf:
+        return self._reader(index=_indexes(self.path)[0])
 
     def _numbered(self, records: Iterable[Any]) -> Iterator[tuple[int, Any]]:
         previous, number = None, 0

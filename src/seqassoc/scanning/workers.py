@@ -17,6 +17,8 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from seqassoc.scanning.plan import Plan
 from seqassoc.scanning.tester import SetTester
 
@@ -37,6 +39,8 @@ def finished_batches(
     tester: SetTester, plan: Plan, numbers: Sequence[int], threads: int, scheduler: Any
 ) -> Generator[tuple[Batch, list[bytes]], None, None]:
     """In the order of `numbers`, whichever worker is first."""
+    # Once glibc has freed a block this large, it reuses smaller ones and stops mapping them anew.
+    np.empty(30 * 2**20, np.uint8)
     with _pool(tester, plan, min(threads, len(numbers)), scheduler) as pool:
         pending: deque[tuple[Batch, Callable[[], list[bytes]]]] = deque()
         for batch in _batches(numbers, pool.size):

@@ -12,7 +12,7 @@ cdef class NullModel:
     # Samples x rank, with a constant first column and basis' diag(weights) basis = I.
     cdef object basis
     cdef double residual_squares
-    cdef object cached_totals
+    cdef object cached_totals, cached_columns
     # Unless the family is Gaussian, a residual is step x (a count less its mean), and the count's
     # variance is its mean x (1 + excess).
     cdef object step, excess
@@ -22,6 +22,7 @@ cdef class NullModel:
     cdef bint needs_no_change
     cdef str note  # how this model differs from the one that was fitted
 
+    cdef object score_columns(self)
     cdef object weight_totals(self)
     cdef object cumulants(self, samples)
     cdef object total_cumulants(self)

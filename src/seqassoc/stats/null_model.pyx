@@ -64,6 +64,15 @@ cdef class NullModel:
         self.note = ""
         self.family, self.index, self.n_samples = str(family), index, len(y)
 
+    cdef object score_columns(self):
+        """[r, WB], so that all that a carrier adds to a summary lies together in memory."""
+        if self.cached_columns is None:
+            columns = np.empty((self.n_samples, self.rank + 1))
+            columns[:, 0] = self.residuals
+            np.multiply(self.basis, self.weights[:, None], out=columns[:, 1:])
+            self.cached_columns = columns
+        return self.cached_columns
+
     cdef object weight_totals(self):
         if self.cached_totals is None:
             weights = self.weights

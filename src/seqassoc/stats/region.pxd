@@ -20,6 +20,7 @@ cdef class Region:
     cdef object likelihoods, prior
     cdef object codes  # each column's value for 0, 1 and 2 ALT copies
 
+    cdef SparseRows imputed(self)
     cdef tuple carriers(self)
     cdef tuple called_carriers(self)
     cdef object posterior_covariance(self, weights)

@@ -217,6 +217,14 @@ cdef class Region:
             np.copyto(dense, self.means[:, None], where=self.missing)
         self.dense = dense
 
+    cdef SparseRows imputed(self):
+        """If sparse: its rows with the mean for a missing call."""
+        cdef SparseRows rows = self.sparse
+        if self.modes is None:
+            return rows
+        values = np.where(np.isnan(rows.value), self.means.repeat(np.diff(rows.start)), rows.value)
+        return sparse_rows(rows.start, rows.column, values, rows.columns)
+
     cdef tuple carriers(self):
         """If sparse: the samples with a minor allele or a missing call, and their rows."""
         if self.cached_carriers is None:

@@ -13,6 +13,14 @@ cdef double BLAS_DENSITY = 0.25
 
 cdef extern from *:
     int popcount "__builtin_popcountll"(uint64_t) nogil
+    void prefetch "__builtin_prefetch"(const void*) nogil
+
+
+cdef inline void _add_scaled(double* total, double scale, const double* row,
+                             Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t j
+    for j in range(width):
+        total[j] += scale * row[j]
 
 
 cdef SparseRows sparse_rows(start, column, value, Py_ssize_t columns):
@@ -36,27 +44,27 @@ cdef class SparseRows:
     cdef object times(self, dense):
         """self @ dense"""
         cdef const double[:, ::1] right = np.ascontiguousarray(dense)
-        cdef Py_ssize_t i, e, j, width = right.shape[1]
+        cdef Py_ssize_t i, e, width = right.shape[1], last = self.column.shape[0] - 1
         result = np.zeros((self.rows, width))
         cdef double[:, ::1] out = result
         with nogil:
             for i in range(self.rows):
                 for e in range(self.start[i], self.start[i + 1]):
-                    for j in range(width):
-                        out[i, j] += self.value[e] * right[self.column[e], j]
+                    prefetch(&right[self.column[min(e + 16, last)], 0])
+                    prefetch(&right[self.column[min(e + 16, last)], width - 1])
+                    _add_scaled(&out[i, 0], self.value[e], &right[self.column[e], 0], width)
         return result
 
     cdef object transposed_times(self, dense):
         """self.T @ dense"""
         cdef const double[:, ::1] right = np.ascontiguousarray(dense)
-        cdef Py_ssize_t i, e, j, width = right.shape[1]
+        cdef Py_ssize_t i, e, width = right.shape[1]
         result = np.zeros((self.columns, width))
         cdef double[:, ::1] out = result
         with nogil:
             for i in range(self.rows):
                 for e in range(self.start[i], self.start[i + 1]):
-                    for j in range(width):
-                        out[self.column[e], j] += self.value[e] * right[i, j]
+                    _add_scaled(&out[self.column[e], 0], self.value[e], &right[i, 0], width)
         return result
 
     cdef object weighted_gram(self, const double[::1] weights):

@@ -38,18 +38,14 @@ cdef class ScoreSummary:
 
 cdef tuple _cross_products(NullModel null, Region region):
     """G'WG, and G'[r, WB] for the null model's basis B."""
-    cdef SparseRows rows = None
-    weights, residuals, basis = null.weights, null.residuals, null.basis
+    cdef SparseRows rows
     if region.sparse is not None:
         samples, rows = region.carriers()
-        weights, residuals, basis = weights[samples], residuals[samples], basis.take(samples, 0)
-    columns = np.empty((len(weights), null.rank + 1))
-    columns[:, 0] = residuals
-    np.multiply(basis, weights[:, None], out=columns[:, 1:])
-    if rows is not None:
-        return rows.weighted_gram(weights), rows.transposed_times(columns)
-    raw = gram(region.dense) if null.family == "gaussian" else weighted_gram(region.dense, weights)
-    return raw, product(region.dense, columns)
+        products = region.imputed().times(null.score_columns())
+        return rows.weighted_gram(null.weights[samples]), products
+    dense, is_gaussian = region.dense, null.family == "gaussian"
+    raw = gram(dense) if is_gaussian else weighted_gram(dense, null.weights)
+    return raw, product(dense, null.score_columns())
 
 
 cdef ScoreSummary summarise(NullModel null, Region region, bint observed, DepthModel depth):

@@ -1,0 +1,103 @@
+"""The records of a VCF text file, with the few of cyvcf2's attributes that a scan reads."""
+
+import re
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from seqassoc.errors import InputError
+from seqassoc.io.intervals import Interval
+from seqassoc.io.lines import byte_lines
+from seqassoc.io.sample_text import Kind, read_field
+from seqassoc.io.tabix import TextIndex
+
+_FIXED_COLUMNS = re.compile(rb"[^\t]*\t[0-9]{1,10}(?:\t[^\t\n]*){7}")
+_KINDS = {"Integer": Kind.INTEGERS, "Float": Kind.FLOATS}
+
+
+class TextRecord:
+    def __init__(self, line: bytes, fixed: bytes, file: "TextVcf") -> None:
+        self._line, self._start, self._file = line, len(fixed), file
+        columns = fixed.decode(errors="replace").split("\t")
+        self.CHROM, position, name, self.REF, alts, _, filters, self._info, keys = columns
+        self.POS, self.ID = int(position), None if name == "." else name
+        self.ALT, self.FORMAT = [] if alts == "." else alts.split(","), keys.split(":")
+        self.FILTER = None if filters in ("PASS", ".") else filters
+        self.INFO = self
+
+    def get(self, key: str) -> Any:
+        """The numbers of an INFO key, or None."""
+        for entry in self._info.split(";"):
+            if entry.startswith(f"{key}="):
+                try:
+                    numbers = [float(text) for text in entry[len(key) + 1 :].split(",")]
+                except ValueError:
+                    return None
+                return numbers[0] if len(numbers) == 1 else numbers
+        return None
+
+    def format(self, key: str, _type: type | None = None) -> Any:
+        field, file = self.FORMAT.index(key), self._file
+        if key == "LGT":
+            cells = self._line[self._start :].decode(errors="replace").split()
+            self.check()
+            return np.array([[*cell.split(":"), *"." * field][field] for cell in cells])
+        if (kind := Kind.CALLS if key == "GT" else _KINDS.get(file.types.get(key, ""))) is None:
+            return None
+        alleles = len(self.ALT) + 1
+        usual = {"GT": 2, "AD": alleles, "DS": max(alleles - 1, 1), "DP": 1, "GQ": 1}
+        width = usual.get(key, min(alleles * (alleles + 1) // 2, 10))
+        values = read_field(self._line, self._start, field, kind, file.n_samples, width)
+        if values is None:
+            raise self._malformed()
+        return values
+
+    def check(self) -> None:
+        """That it has every sample."""
+        if self._line.rstrip().count(b"\t", self._start) != self._file.n_samples:
+            raise self._malformed()
+
+    def _malformed(self) -> InputError:
+        place = f"{self.CHROM}:{self.POS}"
+        return InputError(f"{self._file.path} is damaged or has a malformed record at {place}")
+
+
+class TextVcf:
+    """`types` are those that the header gives to the FORMAT keys."""
+
+    def __init__(
+        self, path: Path, n_samples: int, types: Mapping[str, str], index: TextIndex | None
+    ) -> None:
+        self.path, self.n_samples, self.types, self._index = path, n_samples, types, index
+
+    def close(self) -> None:
+        """Each reading opens the file for itself."""
+
+    def records(self, offset: int = 0) -> Generator[TextRecord, None, None]:
+        record = None
+        with closing(byte_lines(self.path, offset)) as lines:
+            for line in lines:
+                if line.startswith(b"#") or line.isspace():
+                    continue
+                if not (fixed := _FIXED_COLUMNS.match(line)):
+                    where = f" after {record.CHROM}:{record.POS}" if record else ""
+                    cause = "or its index is damaged, or it" if offset else "is damaged or"
+                    raise InputError(f"{self.path} {cause} has a malformed record{where}")
+                yield (record := TextRecord(line, fixed[0], self))
+        if record:
+            record.check()  # a file cut within its last line
+
+    def query(self, interval: Interval) -> Iterator[TextRecord]:
+        """The records whose POS lies in the interval."""
+        offset = self._index and self._index.offset(interval.chrom, interval.start)
+        if not offset:
+            return
+        with closing(self.records(offset)) as records:
+            for record in records:
+                if interval.chrom != record.CHROM or interval.end < record.POS:
+                    return
+                if interval.start < record.POS:
+                    yield record
