@@ -32,15 +32,15 @@ def folder_with_demo(tmp_path_factory):
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES)
 def test_example_runs_without_error_or_warning(folder_with_demo, language, code):
-    arguments = (
-        ["-c", code] if language == "python" else ["-m", *shlex.split(code.replace("\\\n", ""))]
-    )
+    lines = code.replace("\\\n", "").splitlines()
+    commands = [["-c", code]] if language == "python" else [["-m", *shlex.split(x)] for x in lines]
     environment = {**os.environ, "PYTHONWARNINGS": "error::RuntimeWarning"}
-    done = subprocess.run(
-        [sys.executable, *arguments],
-        cwd=folder_with_demo,
-        env=environment,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
+    for arguments in commands:
+        done = subprocess.run(
+            [sys.executable, *arguments],
+            cwd=folder_with_demo,
+            env=environment,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr

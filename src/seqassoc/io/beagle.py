@@ -97,11 +97,11 @@ class BeagleFile(SequentialFile):
             values = read_numbers(line, _numbers_start(line))
             if len(values) != 3 * self.n_samples:
                 raise ValueError(f"expected {3 * self.n_samples} numbers, not {len(values)}")
-            if not 0 <= values.min() <= values.max() < np.inf:
-                raise ValueError("the numbers must be on a linear scale, and not negative")
             triples = values.reshape(-1, 3)
             if self.field == "GL":
                 return {1: Column(GenotypeLikelihoods(triples[:, None]))}
+            if not 0 <= values.min() <= values.max() < np.inf:
+                raise ValueError("probabilities must be finite and not negative")
         except ValueError as error:
             raise InputError(f"{self.path}, line {number}: {error}") from None
         none, one, two = triples.T

@@ -1,7 +1,7 @@
 """The lines of large files as bytes, from their start or from a place in a BGZF file."""
 
-import io
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from pathlib import Path
 
 from isal import igzip, isal_zlib
@@ -21,13 +21,26 @@ def byte_lines(path: Path, virtual_offset: int = 0) -> Generator[bytes, None, No
             if not is_gzipped:
                 yield from file
                 return
-            with io.BufferedReader(igzip.IGzipFile(fileobj=file), _BLOCK) as text:  # type: ignore
+            with igzip.IGzipFile(fileobj=file) as text:  # type: ignore[no-untyped-call]
                 text.read(virtual_offset % _BLOCK)
                 try:
-                    yield from iter(text.readline, b"")
+                    yield from _lines(partial(text.read, _BLOCK if virtual_offset else 4 * _BLOCK))
                 except GeneratorExit:
                     # A block's checksum is at its end.
                     text.read(_BLOCK + 1 if virtual_offset else 0)
                     raise
     except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         raise InputError(f"{path} is truncated or damaged: {error}") from None
+
+
+def _lines(read: Callable[[], bytes]) -> Iterator[bytes]:
+    """The file's own readline takes a long line a few kilobytes at a time, at twice the cost."""
+    pieces: list[bytes | memoryview] = []
+    while chunk := read():
+        start, view = 0, memoryview(chunk)
+        while end := chunk.find(b"\n", start) + 1:
+            yield b"".join([*pieces, view[start:end]])
+            start, pieces = end, []
+        pieces.append(view[start:])
+    if last := b"".join(pieces):
+        yield last

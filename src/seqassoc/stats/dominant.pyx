@@ -14,6 +14,8 @@ cdef Py_ssize_t SMALL = 80
 cdef double MINOR = 0.006
 # The most that the rest may add to the sum of cubes. The error of p is about a tenth of this.
 cdef double TOLERANCE = 2e-4
+# From this size the tolerance grows, since a tail is then further from its largest eigenvalue's.
+cdef double LARGE = 2000
 
 
 cdef class Spectrum:
@@ -49,7 +51,7 @@ cdef Spectrum dominant_part(covariance):
     # Below these, the two differences are rounding error.
     if total > 1e-12 * variances.sum():
         squares = max(squares, total**2 / (size - len(basis)))
-        allowed = TOLERANCE * np.vdot(product(matrix, matrix), matrix)
+        allowed = TOLERANCE * max(size / LARGE, 1) ** 2 * np.vdot(product(matrix, matrix), matrix)
         if squares**3 > allowed**2 and squares * _largest_left(covariance, basis) > allowed:
             return self
         self.rest_value, self.rest_df = squares / total, total**2 / squares

@@ -1,5 +1,6 @@
 from seqassoc.stats.analysis cimport Analysis
 from seqassoc.stats.dominant cimport Spectrum
+from seqassoc.stats.leading cimport Leading
 from seqassoc.stats.significance cimport SumOfSquares
 from seqassoc.stats.sparse_rows cimport SparseRows
 
@@ -13,6 +14,7 @@ cdef class SkatSum(SumOfSquares):
     cdef bint is_normal_at(self, double q) except -1
     cdef tuple leading_terms(self, Py_ssize_t most, double log_pvalue)
     cdef bint may_lead(self) except -1
+    cdef Leading commonest(self)
 
 
 cdef SkatSum skat(Analysis analysis, weights, str tail)

@@ -9,7 +9,7 @@ from seqassoc.stats.weights import check_weights, variant_weights
 
 from seqassoc.stats.association cimport AssociationTest
 from seqassoc.stats.dominant cimport dominant_part
-from seqassoc.stats.leading cimport SPREAD, Leading, is_nearly_normal, leading
+from seqassoc.stats.leading cimport SPREAD, is_nearly_normal, leading
 from seqassoc.stats.linalg cimport eigendecomposition, eigenvalues, product
 from seqassoc.stats.parts cimport Groups
 from seqassoc.stats.significance cimport FEW_VARIANTS, Significance
@@ -18,6 +18,7 @@ from seqassoc.stats.summary cimport NO_VARIANCE, ScoreSummary
 
 # In a set too large to draw whole, this many directions stand for all.
 cdef Py_ssize_t MOST_DRAWN = 256, LARGE_SET = 1500
+cdef Py_ssize_t WIDEST = 3000  # matrix whose eigenvectors are worth their time
 
 
 cdef class SkatSum(SumOfSquares):
@@ -57,7 +58,15 @@ cdef class SkatSum(SumOfSquares):
         return terms, terms.dwarfs(shares, left[first], log_pvalue)
 
     cdef bint may_lead(self) except -1:
-        return self.analysis.groups() is not None and len(self.variant_weights) >= FEW_VARIANTS
+        cdef bint fits = len(self.variant_weights) >= FEW_VARIANTS
+        return fits and len(self.spectrum.matrix) <= WIDEST and self.analysis.groups() is not None
+
+    cdef Leading commonest(self):
+        """The terms of the variants with the most weight, where eigenvectors would be too slow."""
+        summary = self.analysis.summary()
+        order = np.argsort(-summary.reference * self.variant_weights**2)[:MOST_DRAWN]
+        chosen = np.equal.outer(np.arange(len(self.variant_weights)), order).astype(float)
+        return leading(self.analysis.groups(), self.weighted_genotypes().times(chosen))
 
     cdef tuple under_own_laws(self):
         if self.is_normal_at(self.statistic):
@@ -66,6 +75,8 @@ cdef class SkatSum(SumOfSquares):
             terms, suffice = self.leading_terms(MOST_DRAWN, self.log_pvalue)
             if suffice or len(self.variant_weights) > LARGE_SET:
                 return self.as_leading(terms)
+        elif len(self.variant_weights) > LARGE_SET and self.analysis.groups() is not None:
+            return self.as_leading(self.commonest())
         return SumOfSquares.under_own_laws(self)
 
     cdef tuple calibrated(self):
