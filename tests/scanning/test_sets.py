@@ -251,6 +251,12 @@ def test_a_list_of_sets_to_keep(study):
         ({"sets": SET_LIST, "annotations": "rs1 a x\nrs1 a y\n"}, {}, "line 2: 'rs1' already has"),
         ({"sets": SET_LIST, "annotations": "rs1 z x\n"}, {}, r"no set of .*'z'.* among .*'a'"),
         ({"sets": SET_LIST, "annotations": "rs1 a x\n"}, {"weights_col": 4}, "has 3 columns"),
+        (
+            {"sets": SET_LIST, "annotations": "rs1 a x 1,5\n"},
+            {"weights_col": 4},
+            "line 1: expected 4",
+        ),
+        ({"sets": SET_LIST + "Total 4\n"}, {}, "line 4: expected a set name, a chromosome"),
         ({"annotations": "rs1 a x\n"}, {}, "annotations go with sets that name"),
         ({"weights": "rs1 x\n"}, {}, "line 1: expected a variant and a weight"),
         ({"extract": "snp1\n"}, {}, r"no variant of .*'snp1'.* is in .*'rs0'"),

@@ -14,7 +14,14 @@ from seqassoc.io import gene_models, intervals
 from seqassoc.io.contigs import canonical
 from seqassoc.io.intervals import Interval, merge
 from seqassoc.io.text import Row, examples, read_rows, split_lines, suggestion
-from seqassoc.io.variant_lists import SAIGE_KEYS, Annotation, Members, VariantLists, comma_fields
+from seqassoc.io.variant_lists import (
+    SAIGE_KEYS,
+    Annotation,
+    Members,
+    VariantLists,
+    annotation_fields,
+    comma_fields,
+)
 from seqassoc.log import log
 
 FORMATS = {
@@ -81,7 +88,7 @@ def _recognise(rows: list[list[str]]) -> str:
         return "setid"
     if len(first) == 6 and all(re.fullmatch("[ACGTN]+", allele.upper()) for allele in first[3:5]):
         return "gmmat"
-    return "regenie" if all(map(_starts_like_set_list, rows)) else "bed"
+    return "regenie" if 2 * sum(map(_starts_like_set_list, rows)) > len(rows) else "bed"
 
 
 def _starts_like_set_list(fields: list[str]) -> bool:
@@ -146,7 +153,7 @@ def annotate(
     """Adds regenie's annotations. Without `sets`, they make the sets too."""
     rows, lists = split_lines(path), VariantLists()
     first = list(islice(rows, 1))
-    width = max(len(comma_fields(first[0][1])), 3) if first else 3
+    width = max(len(annotation_fields(first[0][1])), 3) if first else 3
     if weights_column is not None and not 4 <= weights_column <= width:
         raise InputError(f"{path} has {width} columns, so its weights are not in {weights_column}")
     expected = f"{width} columns that start with a variant, a set and a category"

@@ -63,7 +63,7 @@ class VariantLists:
         self.sets.setdefault(name, {})[variant] = Annotation(weight=weight(value))
 
     def annotation(self, fields: list[str], weights_column: int | None, width: int) -> None:
-        variant, name, *rest = fields = comma_fields(fields)
+        variant, name, *rest = fields = annotation_fields(fields)
         if len(fields) != width:
             raise ValueError
         value = None if weights_column is None else weight(fields[weights_column - 1])
@@ -77,3 +77,8 @@ class VariantLists:
 def comma_fields(fields: list[str]) -> list[str]:
     """regenie takes commas for blanks."""
     return " ".join(fields).replace(",", " ").split()
+
+
+def annotation_fields(fields: list[str]) -> list[str]:
+    """Where blanks separate the columns, a comma could be a weight's decimal mark."""
+    return fields if len(fields) >= 3 else comma_fields(fields)
