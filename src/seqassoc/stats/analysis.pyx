@@ -14,7 +14,6 @@ from seqassoc.stats.summary cimport summarise
 MAX_VARIANTS = 12_000
 # Drawing the scores of this many takes a minute.
 MAX_DRAWN = 3000
-cdef Py_ssize_t MANY_VALUES = 20_000
 
 
 cdef class Analysis:
@@ -115,15 +114,15 @@ cdef Parts _parts(Analysis analysis):
         return depth_parts(analysis.depth(), summary.covariance, summary.reference)
     if region.sparse is None:
         return group_parts(Groups(analysis.null, None), region.dense.T, summary.covariance)
-    cdef Groups groups = analysis.groups()
-    # In a large study the mean in a missing call is nearly 0, but would multiply the groups.
-    if region.modes is not None and region.sparse.value.shape[0] < MANY_VALUES:
+    cdef Groups groups
+    cdef bint is_rough = region.has_many_missing()
+    if is_rough or region.modes is None:
+        groups = analysis.groups()
+    else:
         carriers, rows = region.carriers()
         patterns = find_patterns(region.n_samples, carriers, rows, np.empty(0, np.intp))
         groups = Groups(analysis.null, patterns)
-    elif region.modes is not None:
-        return group_parts(groups, groups.patterns.genotypes, summary.covariance, False, True)
-    return group_parts(groups, groups.patterns.genotypes, summary.covariance)
+    return group_parts(groups, groups.patterns.genotypes, summary.covariance, False, is_rough)
 
 
 cdef Analysis _working(Analysis asked, NullModel null):

@@ -13,7 +13,7 @@ cdef class Region:
 
     # Rare variants: one sparse row per variant, with NaN for a missing call.
     cdef SparseRows sparse
-    cdef tuple cached_carriers
+    cdef tuple cached_carriers, cached_called
     # Otherwise variants x samples, with the mean in place of a missing call.
     cdef object dense, missing
     # What posterior means came from.
@@ -24,6 +24,7 @@ cdef class Region:
     cdef tuple carriers(self)
     cdef tuple called_carriers(self)
     cdef object posterior_covariance(self, weights)
+    cdef bint has_many_missing(self)
     cdef tuple combination(self, weights)
     cdef Region derive(self, columns, sources, terms)
     cdef object centred_times(self, matrix)

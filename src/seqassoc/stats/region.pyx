@@ -16,6 +16,7 @@ from seqassoc.stats.sparse_rows cimport compress, sparse_rows
 cdef double MAX_DENSITY = 0.15
 # A smaller frequency could not be told from 0 if ALT were the major allele.
 LEAST_MAF = 1e-15
+cdef Py_ssize_t MANY_VALUES = 20_000
 
 
 cdef enum:
@@ -233,8 +234,11 @@ cdef class Region:
 
     cdef tuple called_carriers(self):
         """As `carriers`, for any storage, with the most common genotype for a missing call."""
+        if self.sparse is not None and self.modes is None:
+            return self.carriers()
         if self.sparse is not None:
-            return self.carriers() if self.modes is None else self.sparse.transposed(self.modes)
+            self.cached_called = self.cached_called or self.sparse.transposed(self.modes)
+            return self.cached_called
         calls = self.dense
         if self.modes is not None:
             calls = np.where(self.missing, self.modes[:, None], calls)
@@ -251,6 +255,16 @@ cdef class Region:
         )
         return result
 
+    cdef bint has_many_missing(self):
+        """Whether calibration takes the commonest genotype for a missing call, and not the mean.
+
+        In a large study of rare variants the two are nearly the same, but a mean is not sparse.
+        """
+        return (
+            self.modes is not None and self.sparse.value.shape[0] >= MANY_VALUES
+            and self.means.max() < 0.1
+        )
+
     cdef tuple combination(self, weights):
         """Samples, and genotypes @ weights in them. It is 0 in any others."""
         cdef SparseRows rows
@@ -258,10 +272,12 @@ cdef class Region:
         if self.sparse is None:
             columns = self.dense if len(used) == len(weights) else self.dense[used]
             return np.arange(self.n_samples), product(columns.T, weights[used])
+        cdef bint is_rough = self.has_many_missing()
         if len(used) == len(weights):
-            samples, rows = self.carriers()
+            samples, rows = self.called_carriers() if is_rough else self.carriers()
         else:
-            samples, rows = self.sparse.take(used).transposed(self.means[used])
+            fill = self.modes if is_rough else self.means
+            samples, rows = self.sparse.take(used).transposed(fill[used])
         return samples, rows.times(weights[used][:, None])[:, 0]
 
     cdef Region derive(self, columns, sources, terms):

@@ -57,8 +57,9 @@ cdef class SkatSum(SumOfSquares):
         shares = np.abs(rows.squared_lengths() - terms.shares)
         return terms, terms.dwarfs(shares, left[first], log_pvalue)
 
-    cdef bint may_lead(self) except -1:
-        cdef bint fits = len(self.variant_weights) >= FEW_VARIANTS
+    cdef bint may_lead(self, double log_pvalue) except -1:
+        """Few draws settle a large p-value, so then only a large set gains."""
+        cdef bint fits = len(self.variant_weights) >= FEW_VARIANTS * (1 if log_pvalue < -5 else 4)
         return fits and len(self.spectrum.matrix) <= WIDEST and self.analysis.groups() is not None
 
     cdef Leading commonest(self):
@@ -71,7 +72,7 @@ cdef class SkatSum(SumOfSquares):
     cdef tuple under_own_laws(self):
         if self.is_normal_at(self.statistic):
             return self.log_pvalue, self.method
-        if self.may_lead():
+        if self.may_lead(self.log_pvalue):
             terms, suffice = self.leading_terms(MOST_DRAWN, self.log_pvalue)
             if suffice or len(self.variant_weights) > LARGE_SET:
                 return self.as_leading(terms)

@@ -144,7 +144,7 @@ cdef class BestMixture(Sampled):
             return self.under_normality()
         cdef double excess = (self.statistics / limits).max()
         cdef bint suffice = False
-        if self.alone.may_lead():
+        if self.alone.may_lead(self.log_pvalue):
             terms, suffice = self.alone.leading_terms(MOST_TERMS, self.log_pvalue)
         if suffice:
             # The other terms count by their mean.
