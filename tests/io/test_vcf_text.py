@@ -50,6 +50,12 @@ def test_malformed_samples_are_refused(tmp_path, cells):
         record.format("DP" if ":" in cells else "GT")
 
 
+def test_other_fields_may_hold_any_text(tmp_path):
+    path = write_vcf(tmp_path / "text.vcf", ["a", "b"], ["1 5 . A C . . . FT:DP ?:3 ok:4"])
+    path.write_bytes(path.read_bytes().replace(b"?", "é".encode()))
+    assert_array_equal(next(readers(path)[0].records()).format("DP"), [[3], [4]])
+
+
 @pytest.mark.parametrize("kind", ["tbi", "csi"])
 def test_queries_find_every_record(tmp_path, rng, convert, kind):
     places = [

@@ -80,7 +80,7 @@ cdef inline Py_ssize_t _read_samples(const char* text, const char* stop, int fie
         if text[0] != c"\t":
             return MALFORMED
         text, skipped, count = text + 1, 0, 0
-        while skipped < field and text[0] > c"\r":
+        while skipped < field and <unsigned char>text[0] > c"\r":
             skipped += text[0] == c":"
             text += 1
         text += kind == CALLS and (text[0] == c"/" or text[0] == c"|")

@@ -26,7 +26,10 @@ class TextRecord:
         self.POS, self.ID = int(position), None if name == "." else name
         self.ALT, self.FORMAT = [] if alts == "." else alts.split(","), keys.split(":")
         self.FILTER = None if filters in ("PASS", ".") else filters
-        self.INFO = self
+
+    @property
+    def INFO(self) -> "TextRecord":
+        return self
 
     def get(self, key: str) -> Any:
         """The numbers of an INFO key, or None."""

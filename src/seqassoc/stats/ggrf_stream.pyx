@@ -118,7 +118,9 @@ cdef class Sketch:
                 return images, squares
             left = max(self.split_similarity()[2], 0)
             scale = np.square(eigenvalues(self.projected(gamma)).clip(0)).sum() + left
-            if coupling * left <= TOLERANCE * scale**1.5:
+            # Centred, gamma times the norm is about a z score, whose cube the error follows.
+            cube = max(self.centred * gamma * gamma * max(self.squared_norm, 0) / 8, 1) ** 3
+            if (coupling * left) ** 2 * cube <= TOLERANCE**2 * scale**3:
                 return images, squares
             image = self.scaled_times(block)
 
