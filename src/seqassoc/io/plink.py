@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -117,25 +116,12 @@ class PgenFile(PlinkFile):
             problem = " ".join(text.split())
             raise InputError(f"{path} is damaged or belongs to other files: {problem}") from None
 
-    @cached_property
-    def _layout(self) -> dict[str, Any]:
-        with self._variants() as reader:
-            return self._layout_of(reader)
-
-    @staticmethod
-    def _layout_of(reader: Any) -> dict[str, Any]:
-        offsets = reader.get_allele_idx_offsets() if reader.get_max_allele_ct() > 2 else None
-        return {"variant_ct": reader.get_variant_ct(), "allele_idx_offsets": offsets}
-
-    @contextmanager
-    def _variants(self) -> Iterator[Any]:
+    def sites(self) -> Sites:
+        """Also notes what pgenlib needs to open the genotypes."""
         name = os.fsencode(self._variant_file)
         with self._explaining(self._variant_file), closing(pgenlib.PvarReader(name)) as reader:
-            yield reader
-
-    def sites(self) -> Sites:
-        with self._variants() as reader:
-            self._layout = self._layout_of(reader)
+            offsets = reader.get_allele_idx_offsets() if reader.get_max_allele_ct() > 2 else None
+            self._layout = {"variant_ct": reader.get_variant_ct(), "allele_idx_offsets": offsets}
             sites = Sites.from_rows(_site_rows(reader))
         self._check_end()
         return sites

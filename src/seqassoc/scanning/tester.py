@@ -39,13 +39,13 @@ class SetTester:
         for problem in loaded.block.problems.values():
             if problem == f"no {self.genotypes.field}":
                 outcome.counts[f"variants of the sets have {problem} and were left out"] += 1
+        place = _place(task, loaded)
         for trait in self.traits:
             if selection is None or selection.cohort is not trait.cohort:
                 selection = Selection(loaded.block, loaded.sites.pos, trait.cohort, self.filters)
                 choices = list(self._choices(loaded, selection))
-            head = (*_place(task, loaded), trait.name)
             outcome.results += [
-                (*head, *row) for row in self._rows(loaded, selection, choices, trait)
+                (*place, trait.name, *row) for row in self._rows(loaded, selection, choices, trait)
             ]
             self._account(outcome, loaded, selection, choices, trait)
         outcome.counts.update(f"Rows\t{_fate_kind(row[-1])}" for row in outcome.results)

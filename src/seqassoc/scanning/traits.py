@@ -95,7 +95,8 @@ def fit_traits(
         except ValueError as error:
             raise InputError(f"trait {name!r}: {error}") from None
         samples = y.index.to_numpy()
-        cohort = cohorts.setdefault(samples.tobytes(), Cohort(samples, total))
+        if (cohort := cohorts.get(key := samples.tobytes())) is None:
+            cohort = cohorts[key] = Cohort(samples, total)
         cases = Subset(y.to_numpy() == 1) if family == "binomial" else None
         traits.append(Trait(name, cohort, cases, fit))
     return traits
