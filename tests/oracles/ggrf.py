@@ -7,14 +7,19 @@ from tests.oracles.coding import OMEGA, minor_coded
 from tests.oracles.quadform import tilted_sf
 
 
-def ggrf(null, genotypes, p=1, weights="beta", centered=False, statistic="gamma"):
-    """The statistic and its p-value."""
-    minor, maf, kept = minor_coded(genotypes, fill="mode")
-    omega = OMEGA[weights](maf) if isinstance(weights, str) else weights[kept]
+def similarity(minor, omega, p, centered):
     s = 2 * omega.sum() ** (1 / p) - squareform(pdist(minor, "minkowski", p=p, w=omega))
     if centered:
         s = s - s.mean(axis=0) - s.mean(axis=1)[:, None] + s.mean()
     np.fill_diagonal(s, 0)
+    return s
+
+
+def ggrf(null, genotypes, p=1, weights="beta", centered=False, statistic="gamma"):
+    """The statistic and its p-value."""
+    minor, maf, kept = minor_coded(genotypes, fill="mode")
+    omega = OMEGA[weights](maf) if isinstance(weights, str) else weights[kept]
+    s = similarity(minor, omega, p, centered)
     image = s @ null.residuals
     below = s @ s.T if statistic == "gamma" else np.eye(len(s))
     gamma = null.residuals @ image / (null.residuals @ below @ null.residuals)

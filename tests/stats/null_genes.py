@@ -11,7 +11,9 @@ from scipy import optimize, sparse, special, stats
 
 import seqassoc as sa
 from seqassoc.likelihoods import DEFAULT_ERROR
-from tests.stats.tilting import NO_TILT, Landing, land, rough_statistics, subsample
+from seqassoc.simulate import models
+from tests.oracles.ggrf import similarity
+from tests.stats.tilting import NO_TILT, Landing, draw_cases, land, rough_statistics, subsample
 
 POPULATION, FEWEST_CASES = 30_000, 20
 # A site counts as discovered if the likelihood ratio against a frequency of 0 has p < 0.001.
@@ -66,20 +68,52 @@ class People:
         """About `count` of (null model, genotypes or likelihoods, weight), for one random gene."""
         counts, alleles = _haplotypes(rng, self.design)
         if self.design.depths:
-            yield from self._sequenced_studies(rng, counts, alleles, count)
+            is_equal = len(set(self.design.depths)) == 1 and self.design.tilted
+            draw = self._relabelled_studies if is_equal else self._sequenced_studies
+            yield from draw(rng, counts, alleles, count)
             return
         landings = [self.haplotypes] * len(counts)
         landed, weights = self._land(rng, landings, counts, np.ones(len(counts)), alleles, count)
-        sums, variances = (
-            np.array([values[people].sum(axis=1) for people in landed])
-            for values in (self.residuals, self.variances)
+        sums, squares, variances = (
+            alleles.T @ np.array([values[people].sum(axis=1) for people in landed])
+            for values in (self.residuals, self.residuals**2, self.variances)
         )
-        scores = alleles.T @ (sums - (sums @ weights / weights.sum())[:, None])
-        guesses = rough_statistics(scores, alleles.T @ variances, weights)
+        scores = sums - (sums @ weights / weights.sum())[:, None]
+        # Centred GGRF, if no one carried two variants.
+        below = (counts @ alleles - 2) @ sums**2 + squares.sum(axis=0)
+        gamma = (sums**2 - squares).sum(axis=0) / (below + 1e-9)
+        guesses = [*rough_statistics(scores, variances, weights), gamma]
         for draw, weight in zip(*subsample(rng, weights, guesses, count), strict=True):
             people = np.concatenate([each[draw] for each in landed])
             if study := self._sampled_study(rng, people, counts, alleles):
                 yield *study, weight
+
+    def _relabelled_studies(self, rng, counts, alleles, count):
+        """At equal depths the reads owe nothing to the trait, so they stay while it is drawn."""
+        calls = np.zeros((self.design.samples, alleles.shape[1]), int)
+        people = self.haplotypes.draw(rng, np.array([NO_TILT]), counts.sum())[0]
+        np.add.at(calls, people, np.repeat(alleles, counts, axis=0).astype(int))
+        likelihoods = self._likelihoods(*models.read_counts(rng, calls.clip(0, 2), self.depths))
+        frequencies = likelihoods.allele_frequencies()
+        if not frequencies.any():
+            return
+        dosages, chances = likelihoods.moments()[0][:, frequencies > 0], self.y - self.residuals
+        rare = dosages[:, frequencies[frequencies > 0] <= 0.01]
+        any_rare = 1 - (1 - np.minimum(rare, 1)).prod(axis=1)
+        design = np.column_stack([np.ones(len(chances)), self.x])
+        hat = design @ np.linalg.solve(design.T * self.variances @ design, design.T)
+        adjust = np.eye(len(hat)) - hat * self.variances
+        adjusted = adjust @ np.column_stack([dosages, any_rare])
+        cases, weights = draw_cases(rng, chances, adjusted, 400 * count)
+
+        residuals = (cases - chances) @ adjust
+        scores, variances = adjusted.T @ residuals.T, (self.variances @ adjusted**2)[:, None]
+        guesses = [*rough_statistics(scores[:-1], variances[:-1], weights), np.abs(scores[-1])]
+        omega = (1 - frequencies[frequencies > 0]) ** 48
+        image = residuals @ similarity(dosages, omega, 1, centered=True)
+        guesses.append((image * residuals).sum(axis=1) / np.square(image).sum(axis=1))
+        for draw, weight in zip(*subsample(rng, weights, guesses, count), strict=True):
+            yield sa.NullModel(cases[draw], self.x, "binomial"), likelihoods, weight
 
     def _sequenced_studies(self, rng, counts, alleles, count):
         """At a Poisson depth, right ALT reads, wrong ones and REF reads are independent, so wrong

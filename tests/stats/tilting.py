@@ -1,4 +1,4 @@
-"""Importance sampling of where a gene's haplotypes land among people.
+"""Importance sampling of where a gene's haplotypes land among people, or of who is a case.
 
 The chance of landing on a person is tilted toward high or low residuals, in one of many ways. A
 draw's weight is its true chance over its chance under the whole mixture of ways.
@@ -72,12 +72,18 @@ def _burden_weights(mac):
     )
 
 
+def _waves(size, harmonics):
+    angles = 2 * np.pi * np.outer(np.arange(1, harmonics + 1), np.arange(size)) / size
+    return np.vstack([np.cos(angles), np.sin(angles)])
+
+
 def _directed_tilts(counts, effects, alleles, divergences):
-    """Tilts along each variant and along several burdens, at each strength, and their shares."""
+    """Tilts along each variant, several burdens and waves, at each strength, and their shares."""
     mac = (counts * effects**2) @ alleles + 1e-9
-    directions = np.vstack([_burden_weights(mac), np.eye(len(mac))]) @ alleles.T * effects
-    directions /= directions.max(axis=1, keepdims=True)
-    shares = np.r_[0.2, 0.1, 0.1, 0.05, 0.25 / len(mac) + 0.3 * mac / mac.sum()]
+    sums = np.vstack([_burden_weights(mac), _waves(len(mac), 2), np.eye(len(mac))])
+    directions = sums @ alleles.T * effects
+    directions /= np.abs(directions).max(axis=1, keepdims=True)
+    shares = np.r_[0.18, 0.08, 0.08, 0.04, [0.03] * 4, 0.25 / len(mac) + 0.25 * mac / mac.sum()]
     snapped = np.searchsorted((TILTS[1:] + TILTS[:-1]) / 2, directions[:, None] * TILTS[:, None])
     totals = divergences[np.arange(len(counts)), snapped].sum(axis=2) * np.sign(TILTS)
     targets = np.r_[DIVERGENCES, -DIVERGENCES]
@@ -93,7 +99,32 @@ def rough_statistics(scores, variances, weights):
     burdens = _burden_weights(typical)
     squares = scores**2 / (variances + 1e-9)
     z = np.abs(burdens @ scores) / np.sqrt(burdens**2 @ variances + 1e-9)
-    return *z, burdens[1] @ scores**2, squares.sum(axis=0), squares.max(axis=0)
+    sums = [burdens[1] @ scores**2, squares.sum(axis=0)]
+    for harmonics in (1, 3, 8):
+        smooth = np.vstack([burdens[0], _waves(len(scores), harmonics)]) * np.sqrt(typical)
+        whitened = np.linalg.qr(smooth.T).Q.T @ (scores / np.sqrt(typical)[:, None])
+        sums.append(np.square(whitened).sum(axis=0))
+    return *z, *sums, squares.max(axis=0)
+
+
+def draw_cases(rng, chances, adjusted, draws):
+    """Draws x people of who is a case, and each draw's weight.
+
+    The chances are tilted along the columns of `adjusted`, their burdens and random mixtures.
+    """
+    variances = chances * (1 - chances)
+    spread = np.sqrt(variances @ adjusted**2) + 1e-9
+    mixtures = rng.standard_normal((24, len(spread))) / spread ** np.linspace(0, 1, 24)[:, None]
+    sums = np.vstack([*[_burden_weights(spread**2)] * 3, np.eye(len(spread)), mixtures])
+    directions = sums @ adjusted.T
+    directions /= np.sqrt(directions**2 @ variances + 1e-18)[:, None]
+    strengths = [0.8, 1.6, 2.5, 3.5, 4.5, -3, -5]
+    shifts = np.vstack([0 * chances, *(strength * directions for strength in strengths)])
+    shares = np.r_[0.6, np.full(len(shifts) - 1, 0.4 / (len(shifts) - 1))]
+    tilted = special.expit(special.logit(chances) + shifts)
+    cases = rng.random((draws, len(chances))) < tilted[rng.choice(len(shares), draws, p=shares)]
+    log_totals = np.logaddexp(np.log1p(-chances), np.log(chances) + shifts).sum(axis=1)
+    return cases, 1 / (np.exp((cases @ shifts.T - log_totals).clip(-300, 300)) @ shares)
 
 
 def subsample(rng, weights, statistics, count):

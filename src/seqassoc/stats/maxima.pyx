@@ -11,7 +11,7 @@ from seqassoc.stats.weights import check_weights, variant_weights
 from seqassoc.stats.analysis cimport Analysis
 from seqassoc.stats.association cimport AssociationTest
 from seqassoc.stats.linalg cimport pivoted_cholesky, product
-from seqassoc.stats.significance cimport Sampled, Significance
+from seqassoc.stats.significance cimport Sampled, Significance, single_variants
 from seqassoc.stats.summary cimport NO_VARIANCE, ScoreSummary
 
 # For a relative error of about 2% in p.
@@ -92,3 +92,15 @@ cdef class VariableThreshold(AssociationTest):
         result, best = _largest(analysis, lambda rows: np.cumsum(rows[order] * weights, 0)[ends])
         result.fields = {"threshold": float(maf[ends[best]])}
         return result
+
+
+def variant_scores(Analysis analysis not None):
+    """The columns that vary, and for each the z score that has its calibrated p-value."""
+    cdef Significance single
+    cdef Analysis working = analysis.working()
+    if working.region.n_variants == 0:
+        raise UntestableError("no polymorphic variants")
+    singles = single_variants(working, np.arange(working.region.n_variants), "contour")
+    logs = np.array([single.calibrated()[0] for single in singles.values()])
+    signs = np.sign(working.summary().score[list(singles)])
+    return working.region.kept[list(singles)], -signs * ndtri_exp(logs - np.log(2))
