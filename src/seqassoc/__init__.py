@@ -9,11 +9,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from seqassoc import compat as compat
     from seqassoc import distance as distance
+    from seqassoc import plot as plot
     from seqassoc import posterior as posterior
     from seqassoc import quadform as quadform
+    from seqassoc import simulate as simulate
     from seqassoc.errors import InputError as InputError
     from seqassoc.errors import NullModelError as NullModelError
     from seqassoc.likelihoods import GenotypeLikelihoods as GenotypeLikelihoods
+    from seqassoc.reporting.page import report as report
+    from seqassoc.scanning.one_set import read_set as read_set
+    from seqassoc.scanning.rows import read_results as read_results
     from seqassoc.scanning.run import scan as scan
     from seqassoc.scanning.shards import merge as merge
     from seqassoc.stats.acat import ACATO as ACATO
@@ -39,7 +44,7 @@ if TYPE_CHECKING:
     from seqassoc.stats.skat import SKAT as SKAT
     from seqassoc.stats.skato import SKATO as SKATO
 
-_SUBMODULES = ("compat", "distance", "posterior", "quadform")
+_SUBMODULES = ("compat", "distance", "plot", "posterior", "quadform", "simulate")
 _HOMES = {
     "ACATO": "stats.acat",
     "ACATV": "stats.acat",
@@ -67,6 +72,9 @@ _HOMES = {
     "WeightedSum": "stats.burden",
     "combine": "stats.association",
     "merge": "scanning.shards",
+    "read_results": "scanning.rows",
+    "read_set": "scanning.one_set",
+    "report": "reporting.page",
     "scan": "scanning.run",
 }
 

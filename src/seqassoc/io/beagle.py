@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from seqassoc.errors import InputError
+from seqassoc.io.bgzf import check_bgzf_end
 from seqassoc.io.carriers import from_dosages
-from seqassoc.io.genotype_file import Record, SequentialFile, check_bgzf_end
+from seqassoc.io.genotype_file import Record, SequentialFile
 from seqassoc.io.lines import byte_lines
 from seqassoc.io.numbers import read_numbers
 from seqassoc.io.samples import Samples

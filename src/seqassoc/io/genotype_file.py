@@ -11,10 +11,6 @@ from seqassoc.errors import InputError
 from seqassoc.io.samples import Samples, read_samples
 from seqassoc.io.variants import Column, Sites
 
-# From the SAM specification, section 4.1: a block's header, and the empty block that ends a file.
-_BGZF_START = bytes.fromhex("1f8b0804")
-_BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
-
 Record = Callable[[], dict[int, Column]]  # decodes one record, by allele number
 
 
@@ -138,12 +134,3 @@ class _Cursor:
 
     def close(self) -> None:
         self._records.close()
-
-
-def check_bgzf_end(path: Path) -> None:
-    """A BGZF file cut at the end of a block would otherwise pass for a shorter one."""
-    with path.open("rb") as file:
-        start = file.read(14)
-        file.seek(max(path.stat().st_size - len(_BGZF_END), 0))
-        if start.startswith(_BGZF_START) and start.endswith(b"BC") and file.read() != _BGZF_END:
-            raise InputError(f"{path} is truncated: it lacks the BGZF end-of-file marker")

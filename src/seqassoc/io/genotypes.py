@@ -1,7 +1,6 @@
 """A cohort's genotypes, in one file or several."""
 
 import glob
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -12,6 +11,7 @@ import numpy as np
 
 from seqassoc.calls import Calls
 from seqassoc.errors import InputError
+from seqassoc.io.contigs import natural_order
 from seqassoc.io.genotype_file import GenotypeFile
 from seqassoc.io.intervals import Interval
 from seqassoc.io.plink import BedFile, PgenFile
@@ -30,7 +30,7 @@ def genotype_paths(names: Sequence[str]) -> list[Path]:
             pattern = glob.escape(part).replace("[*]", "*").replace("{chr}", "*")
             matches = [part] if Path(part).is_file() else glob.glob(pattern)
             matches = matches or glob.glob(f"{pattern}.pgen") or glob.glob(f"{pattern}.bed")
-            files = [Path(match) for match in sorted(matches or [part], key=_natural_order)]
+            files = [Path(match) for match in sorted(matches or [part], key=natural_order)]
             paths += [
                 path.with_suffix(_PLINK_PARTS[path.suffix]) if path.suffix in _PLINK_PARTS else path
                 for path in files
@@ -38,10 +38,6 @@ def genotype_paths(names: Sequence[str]) -> list[Path]:
     if not paths:
         raise InputError("no genotype file is named")
     return list({path.resolve(): path for path in paths}.values())
-
-
-def _natural_order(name: str) -> list[Any]:
-    return [int(part) if j % 2 else part for j, part in enumerate(re.split(r"([0-9]+)", name))]
 
 
 def open_file(path: Path, field: str | None, **vcf: Any) -> GenotypeFile:

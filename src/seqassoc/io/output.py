@@ -2,14 +2,19 @@
 
 import gzip
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 
 from seqassoc.errors import InputError
 from seqassoc.io.text import GZIP_SUFFIXES
+
+# A name that already has apostrophes there gains one more, so that reading gives it back.
+_FORMULA = re.compile(r"['\s]*[-+=@]")
 
 
 def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path], *, force: bool) -> None:
@@ -28,6 +33,16 @@ def check_outputs(outputs: Sequence[Path], inputs: Iterable[Path], *, force: boo
             raise InputError(f"the output {path} is not a regular file")
         if not force:
             raise InputError(f"{path} exists; use --force (force=True) to replace it")
+
+
+def folder_outputs(
+    folder: Path, names: Sequence[str], inputs: Iterable[Path], *, force: bool
+) -> list[Path]:
+    """Makes the folder, and checks that these files may be written in it."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    check_outputs(paths := [folder / name for name in names], inputs, force=force)
+    return paths
 
 
 @contextmanager
@@ -50,15 +65,22 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 
 def write_text(pieces: Iterable[str], path: Path) -> None:
-    """Compressed if the name says so. The file appears only when whole."""
+    """Compressed if the name says so."""
+    with replacing(path) as file:
+        # Without a name or a time, the same text gives the same bytes.
+        is_gzipped = path.suffix.lower() in GZIP_SUFFIXES
+        with gzip.GzipFile("", "wb", 6, file, 0) if is_gzipped else nullcontext(file) as stream:
+            stream.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that appears only when whole."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.draft")
     try:
         with writing(path), draft.open("wb") as file:
-            # Without a name or a time, the same text gives the same bytes.
-            is_gzipped = path.suffix.lower() in GZIP_SUFFIXES
-            with gzip.GzipFile("", "wb", 6, file, 0) if is_gzipped else nullcontext(file) as stream:
-                stream.writelines(piece.encode() for piece in pieces)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
@@ -68,4 +90,9 @@ def write_text(pieces: Iterable[str], path: Path) -> None:
 
 def _as_text(cell: object) -> object:
     """A leading apostrophe stops a spreadsheet from running a name as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def from_spreadsheet(cell: str) -> str:
+    """The name that a table's cell stands for."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell

@@ -10,7 +10,7 @@ import pandas as pd
 
 from seqassoc.errors import InputError
 from seqassoc.io.samples import Samples
-from seqassoc.io.text import examples, parse_table, plain_suffix, read_text, suggestion
+from seqassoc.io.text import THOUSANDS, examples, parse_table, plain_suffix, read_text, suggestion
 from seqassoc.log import log
 
 ID_COLUMNS = ("iid", "sample", "sample_id", "sampleid", "id_2", "id")
@@ -163,7 +163,7 @@ class SampleTable:
         text = text.str.replace("\u2212", "-")
         commas = text[text.str.fullmatch(r"[-+]?\d*,\d+([eE][-+]?\d+)?")]
         if len(commas) and not text.str.contains(".", regex=False).any():
-            if self._separator != ";" and commas.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all():
+            if self._separator != ";" and commas.str.fullmatch(THOUSANDS.pattern).all():
                 self._refuse(commas, "could have a decimal comma or a thousands mark; remove it")
             text = text.str.replace(",", ".")
         return pd.to_numeric(text, errors="coerce").astype(float)

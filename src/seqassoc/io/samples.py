@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from seqassoc._arrays import Flags
 from seqassoc.errors import InputError
 from seqassoc.io.text import examples, read_rows
+from seqassoc.log import log
 
 Names = NDArray[np.object_]
 MALE_CODES = ("1", "m", "male")
@@ -101,6 +102,8 @@ class Samples:
         """Which samples a file of `FID IID` or `IID` rows lists."""
         ids, families, _ = _read_ids(path)
         positions = self.locate(ids, families, path)
+        if len(absent := ids[positions < 0]):
+            log.warning(f"{path}: {len(absent)} samples lack genotypes ({examples(absent)})")
         return np.bincount(positions[positions >= 0], minlength=len(self)) > 0
 
 
@@ -115,7 +118,7 @@ def males(codes: Sequence[Any] | Names) -> Flags:
 
 
 def _read_ids(path: Path) -> tuple[Names, Names | None, Flags | None]:
-    table = read_rows(path)
+    table = read_rows(path, ["iid"])
     first = [name.lstrip("#").upper() for name in table.iloc[0]]
     if first[0] in ("ID", "ID_1") and len(table) > 1 and table.iloc[1, 0] == "0":
         names = {"ID_1": "FID" if "ID_2" in first else "IID", "ID_2": "IID", "ID": "IID"}

@@ -13,7 +13,7 @@ from seqassoc.errors import InputError
 from seqassoc.io import gene_models, intervals
 from seqassoc.io.contigs import canonical
 from seqassoc.io.intervals import Interval, merge
-from seqassoc.io.text import Row, examples, read_rows, split_lines, suggestion
+from seqassoc.io.text import Row, decimal, examples, read_rows, split_lines, suggestion
 from seqassoc.io.variant_lists import (
     SAIGE_KEYS,
     Annotation,
@@ -38,7 +38,9 @@ FORMATS = {
 FEATURES = ("gene", "exon", "cds")
 # regenie's category for the variants of a set that have no annotation.
 UNANNOTATED = "NULL"
-_HEADER = ["start", "end"]
+# Of BED, or of a table of sets and variants.
+_HEADER = re.compile(r"\w+ (chrom)?start (chrom)?(end|stop)|(set|gene)_?(id)? (snp|variant)_?(id)?")
+_VALUE_HEADERS = ("weight", "frequency", "af", "aaf", "alt_freqs")
 _CHROMOSOME = re.compile(r"[1-9][0-9]?|X|Y|XY|MT|PAR[12]")
 _SAIGE_VARIANT = re.compile(r".+:[0-9]+_.+/.+")
 
@@ -56,10 +58,10 @@ class VariantSet:
 
 def read_sets(path: Path, kind: str | None = None, feature: str = "gene") -> list[VariantSet]:
     """Rows of one name form one set."""
-    rows = (row for row in split_lines(path) if row[1][0].split()[0] not in ("track", "browser"))
+    rows = (row for row in split_lines(path) if row[1][0].split(" ")[0] not in ("track", "browser"))
     first = list(islice(rows, 100))
-    if first and [name.casefold().removeprefix("chrom") for name in first[0][1][1:3]] == _HEADER:
-        del first[0]
+    # Whatever stands above a header is a title.
+    del first[: next((j for j, (_, fields) in enumerate(first, 1) if _is_header(fields)), 0)]
     if not first:
         raise InputError(f"{path} lists no sets")
     kind = (kind or _recognise([fields for _, fields in first])).lower()
@@ -72,6 +74,10 @@ def read_sets(path: Path, kind: str | None = None, feature: str = "gene") -> lis
         raise InputError(f"{path} has no {feature} of any gene")
     log.info(f"{path}: {len(sets)} sets, read as {kind}")
     return sets
+
+
+def _is_header(fields: list[str]) -> bool:
+    return bool(_HEADER.fullmatch(" ".join(fields[:3]).casefold()))
 
 
 def _recognise(rows: list[list[str]]) -> str:
@@ -179,14 +185,16 @@ def annotate(
 
 def read_values(path: Path, what: str, most: float) -> dict[str, float]:
     """`variant value` rows, or PLINK 2's table of frequencies."""
-    table = read_rows(path)
-    header = [name.lstrip("#") for name in table.iloc[0]]
-    if "ID" in header and "ALT_FREQS" in header:
-        table = table.iloc[1:, [header.index("ID"), header.index("ALT_FREQS")]]
+    table = read_rows(path, _VALUE_HEADERS)
+    header = [name.lstrip("#").casefold() for name in table.iloc[0]]
+    if "id" in header and "alt_freqs" in header:
+        table = table.iloc[1:, [header.index("id"), header.index("alt_freqs")]]
         table = table[~table.iloc[:, 1].str.contains(",")]
+    elif header[-1] in _VALUE_HEADERS:
+        table = table.iloc[1:]
 
     def parse(fields: list[str]) -> tuple[str, float]:
-        if not 0 <= (value := float(fields[1])) <= most:
+        if not 0 <= (value := decimal(fields[1])) <= most:
             raise ValueError
         return fields[0], value
 

@@ -1,4 +1,4 @@
-"""Where to start reading a sorted text file, from its .tbi or .csi index.
+"""A .tbi or .csi index: where to start reading a sorted text file, and where a file should end.
 
 The layouts are those of the tabix and CSI specifications.
 """
@@ -6,23 +6,41 @@ The layouts are those of the tabix and CSI specifications.
 import io
 import struct
 from bisect import bisect_right
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from seqassoc.errors import InputError
+from seqassoc.io.bgzf import is_end
 from seqassoc.io.lines import byte_lines
 
 _TABIX_SHIFT, _TABIX_DEPTH = 14, 5
 
 
-class TextIndex:
+class Index:
+    """That of a BCF file has no names, and serves only to check that it fits."""
+
     def __init__(self, path: Path) -> None:
-        self._data = io.BytesIO(b"".join(byte_lines(path)))
+        self._path, self._end = path, 0
         try:
+            with closing(byte_lines(path)) as lines:
+                self._data = io.BytesIO(b"".join(lines))
             self._landmarks = self._read_contigs()
         except (struct.error, ValueError, OverflowError, IndexError):
-            raise InputError(f"the index {path} cannot be used; make it again") from None
+            raise InputError(f"the index {path} is damaged; make it again, or remove it") from None
         del self._data
+
+    @property
+    def is_empty(self) -> bool:
+        return self._end == 0
+
+    def check_fit(self, indexed: Path) -> None:
+        """Its last record must end where the file does. Dates cannot tell, as copies change them."""
+        if not (self.is_empty or is_end(indexed, self._end)):
+            raise InputError(
+                f"the index {self._path} is stale, or {indexed} is damaged: they end in different "
+                "places; make the index again, or remove it"
+            )
 
     def offset(self, chrom: str, start: int) -> int | None:
         """A virtual offset at or before the first record past `start`; None without records."""
@@ -35,15 +53,18 @@ class TextIndex:
 
     def _read_contigs(self) -> dict[str, list[tuple[int, int]]]:
         magic, shift, depth = self._data.read(4), _TABIX_SHIFT, _TABIX_DEPTH
-        if magic == b"CSI\1":
-            shift, depth, _ = self._take("3i")
+        is_csi, described = magic == b"CSI\1", 1
+        if is_csi:
+            shift, depth, described = self._take("3i")
         if magic not in (b"CSI\1", b"TBI\1") or not (0 <= shift < 64 and 0 <= depth < 20):
             raise ValueError
-        length = self._take("7i" if magic == b"CSI\1" else "8i")[-1]
-        names = self._data.read(length).decode().split("\0")[:-1]
-        if magic == b"CSI\1":
-            self._take("i")
-        return {name: self._read_contig(magic == b"CSI\1", shift, depth) for name in names}
+        names = []
+        if described:
+            length = self._take("7i" if is_csi else "8i")[-1]
+            names = self._data.read(length).decode().split("\0")[:-1]
+        count = self._take("i")[0] if is_csi else len(names)
+        contigs = [self._read_contig(is_csi, shift, depth) for _ in range(count)]
+        return dict(zip(names, contigs, strict=bool(described)))
 
     def _read_contig(self, is_csi: bool, shift: int, depth: int) -> list[tuple[int, int]]:
         """Pairs of a position and the offset of the first record that reaches it."""
@@ -57,6 +78,7 @@ class TextIndex:
                 start = (number - (8**level - 1) // 7) << (shift + 3 * (depth - level))
                 landmarks += [(start, offset) for offset in lowest]
                 firsts.append(min(offsets))
+                self._end = max(self._end, *offsets)
         if not is_csi:
             windows = self._take(f"{self._take('i')[0]}Q")
             landmarks = [(j << shift, offset) for j, offset in enumerate(windows)]

@@ -1,12 +1,15 @@
 """What the readers of text files share."""
 
+import csv
 import difflib
 import gzip
 import io
+import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -16,6 +19,9 @@ from seqassoc.errors import InputError
 
 Row = tuple[int, list[str]]  # line number and fields
 GZIP_SUFFIXES = (".gz", ".bgz")
+GLANCE_LINES = 50
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_FIRST_MARK = re.compile(r'(?:"[^"\t]*"|[^\s;,"]*)([;,])[^\t]*$')
 
 
 def plain_suffix(path: Path) -> str:
@@ -48,19 +54,42 @@ def read_text(path: Path) -> str:
 def split_lines(path: Path) -> Iterator[Row]:
     """The fields of each line that is not blank or a comment: between tabs if it has any."""
     with open_text(path) as file:
-        for number, line in enumerate(map(str.strip, file), 1):
+        first = list(islice(file, GLANCE_LINES))
+        mark = _spreadsheet_mark(first)
+        for number, line in enumerate(map(str.strip, chain(first, file)), 1):
             if line == "##FASTA":
                 return
             if "\0" in line:
                 raise InputError(f"{path} is not UTF-8 text; save it in that encoding")
-            if not line or line[0] == "#":
-                continue
-            if "\t" not in line:
-                yield number, line.replace('"', "").split()
-            elif " " in line or '"' in line:
-                yield number, [field.strip().strip('"') for field in line.split("\t")]
-            else:
-                yield number, line.split("\t")
+            if (fields := _fields(line, mark)) and not fields[0].startswith("#"):
+                yield number, fields
+
+
+def _fields(line: str, mark: str | None) -> list[str]:
+    if mark and '"' in line and len(line) < csv.field_size_limit():
+        fields = next(csv.reader([line.rstrip(f"{mark} ")], delimiter=mark, skipinitialspace=True))
+    elif mark:
+        fields = line.rstrip(f"{mark} ").split(mark)
+    elif "\t" not in line:
+        return line.replace('"', "").split()
+    elif " " in line or '"' in line:
+        fields = line.split("\t")
+    else:
+        return line.split("\t")
+    fields = [field.strip().strip('"') for field in fields]
+    return fields if any(fields) else []
+
+
+def _spreadsheet_mark(lines: list[str]) -> str | None:
+    """A semicolon or comma, if that and no blank ends the first field of most of these lines."""
+    body = [line for line in lines if line.strip() and not line.startswith("#")]
+    ends = Counter(match[1] for line in body if (match := _FIRST_MARK.match(line)))
+    return next((mark for mark, count in ends.most_common(1) if 2 * count > len(body)), None)
+
+
+def decimal(text: str) -> float:
+    """A number that may have a decimal comma, unless that could be a thousands mark."""
+    return float(text if THOUSANDS.fullmatch(text) else text.replace(",", "."))
 
 
 def parse_table(text: str, path: Path, separator: str, **options: Any) -> pd.DataFrame:
@@ -84,14 +113,21 @@ def parse_table(text: str, path: Path, separator: str, **options: Any) -> pd.Dat
     return cells
 
 
-def read_rows(path: Path) -> pd.DataFrame:
-    """Text cells between blanks, the same number on each line, below any ## lines."""
-    text, skipped = read_text(path), 0
-    for line in io.StringIO(text[:1_000_000]):
-        if line.strip() and not line.startswith("##"):
-            break
-        skipped += 1
-    cells = parse_table(text, path, r"\s+", dtype=object, na_filter=False, skiprows=skipped)
+def read_rows(path: Path, headers: Collection[str] = ()) -> pd.DataFrame:
+    """Text cells, the same number on each line.
+
+    They start below any ## lines, or at a line with one of the lower-case `headers` in it.
+    """
+    text = read_text(path)
+    lines = text[:1_000_000].split("\n")
+    mark = _spreadsheet_mark(lines[:GLANCE_LINES])
+    filled = (j for j, line in enumerate(lines) if _fields(line, mark) and line[:2] != "##")
+    starts = list(islice(filled, GLANCE_LINES))
+    names = ({name.casefold() for name in _fields(lines[j].lstrip("#"), mark)} for j in starts)
+    named = (j for j, own in zip(starts, names, strict=True) if own.intersection(headers))
+    skipped = next(chain(named, starts), 0)
+    options = {"dtype": object, "na_filter": False, "skiprows": skipped}
+    cells = parse_table(text, path, mark or r"\s+", **options)
     if (short := cells.iloc[:, -1] == "").any():
         if (short := short & (cells[0] != "")).any():
             raise InputError(f"{path}, line {short.idxmax()}: fewer values than the first line has")

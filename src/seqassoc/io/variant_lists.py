@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from seqassoc.errors import InputError
+from seqassoc.io.text import decimal
 
 SAIGE_KEYS = ("var", "anno", "weight")
 
@@ -20,7 +21,7 @@ Members = dict[str, Annotation]  # by variant
 
 
 def weight(text: str) -> float:
-    if not 0 <= (value := float(text)) < math.inf:
+    if not 0 <= (value := decimal(text)) < math.inf:
         raise ValueError
     return value
 

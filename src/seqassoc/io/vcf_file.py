@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from seqassoc.errors import InputError
-from seqassoc.io.genotype_file import GenotypeFile, Record, SequentialFile, check_bgzf_end
+from seqassoc.io.bgzf import check_bgzf_end
+from seqassoc.io.genotype_file import GenotypeFile, Record, SequentialFile
 from seqassoc.io.htslib import VcfHandle
 from seqassoc.io.intervals import Interval, merge
 from seqassoc.io.lines import byte_lines
 from seqassoc.io.samples import Samples
-from seqassoc.io.tabix import TextIndex
+from seqassoc.io.tabix import Index
 from seqassoc.io.text import suggestion
 from seqassoc.io.variants import Column, SiteRow, Sites
 from seqassoc.io.vcf_fields import Decoder, declared_fields, tested_alleles
@@ -44,11 +45,11 @@ class VcfFile(GenotypeFile):
             raise InputError(f"{path} does not declare {name}; {suggestion(name, keys)}")
 
     def _reader(
-        self, *, sites_only: bool = False, index: Path | None = None
+        self, *, sites_only: bool = False, index: Index | None = None
     ) -> VcfHandle | TextVcf:
         if not self._is_text:
             return VcfHandle(self.path, sites_only=sites_only)
-        return TextVcf(self.path, self.n_samples, self._types, TextIndex(index) if index else None)
+        return TextVcf(self.path, self.n_samples, self._types, index)
 
     def contigs(self) -> list[str]:
         return self._contigs
@@ -85,11 +86,15 @@ class StreamedVcf(VcfFile, SequentialFile):
 class IndexedVcf(VcfFile):
     """Its records are numbered among those at the same position."""
 
+    def __init__(self, path: Path, field: str | None, index: Index, **decoding: Any) -> None:
+        super().__init__(path, field, **decoding)
+        self._index = index if self._is_text else None
+
     def companions(self) -> list[Path]:
         return _indexes(self.path)
 
     def _open(self) -> VcfHandle | TextVcf:
-        return self._reader(index=_indexes(self.path)[0])
+        return self._reader(index=self._index)
 
     def _numbered(self, records: Iterable[Any]) -> Iterator[tuple[int, Any]]:
         previous, number = None, 0
@@ -127,11 +132,14 @@ class IndexedVcf(VcfFile):
 
 
 def open_vcf(path: Path, field: str | None, **decoding: Any) -> VcfFile:
-    indexes = _indexes(path) if path.is_file() else []
-    if any(int(index.stat().st_mtime) < int(path.stat().st_mtime) for index in indexes):
-        log.warning(f"{path} is newer than its index, so the whole file is read")
-        indexes = []
-    return (IndexedVcf if indexes else StreamedVcf)(path, field, **decoding)
+    if not (path.is_file() and (paths := _indexes(path))):
+        return StreamedVcf(path, field, **decoding)
+    check_bgzf_end(path)
+    (index := Index(paths[0])).check_fit(path)
+    if index.is_empty or int(paths[0].stat().st_mtime) < int(path.stat().st_mtime):
+        log.warning(f"the index of {path} is older or empty, so the whole file is read")
+        return StreamedVcf(path, field, **decoding)
+    return IndexedVcf(path, field, index, **decoding)
 
 
 def _indexes(path: Path) -> list[Path]:

@@ -12,7 +12,7 @@ from seqassoc.errors import InputError
 from seqassoc.io.intervals import Interval
 from seqassoc.io.lines import byte_lines
 from seqassoc.io.sample_text import Kind, read_field
-from seqassoc.io.tabix import TextIndex
+from seqassoc.io.tabix import Index
 
 _FIXED_COLUMNS = re.compile(rb"[^\t]*\t[0-9]{1,10}(?:\t[^\t\n]*){7}")
 _KINDS = {"Integer": Kind.INTEGERS, "Float": Kind.FLOATS}
@@ -72,7 +72,7 @@ class TextVcf:
     """`types` are those that the header gives to the FORMAT keys."""
 
     def __init__(
-        self, path: Path, n_samples: int, types: Mapping[str, str], index: TextIndex | None
+        self, path: Path, n_samples: int, types: Mapping[str, str], index: Index | None
     ) -> None:
         self.path, self.n_samples, self.types, self._index = path, n_samples, types, index
 

@@ -8,9 +8,10 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from seqassoc.errors import InputError
+from seqassoc.pools import Pool
 from seqassoc.scanning.plan import Plan, Task
 from seqassoc.scanning.tester import SetTester
-from seqassoc.scanning.workers import Batch, Pool
+from seqassoc.scanning.workers import Batch
 
 try:
     import distributed

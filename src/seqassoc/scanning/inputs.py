@@ -22,7 +22,7 @@ from seqassoc.io.variants import LIKELIHOOD_FIELDS
 from seqassoc.likelihoods import FREQUENCY_METHODS
 from seqassoc.log import log
 from seqassoc.scanning import traits
-from seqassoc.scanning.options import Options, items
+from seqassoc.scanning.options import Options, file_names, items
 from seqassoc.scanning.plan import ListedPlan, Plan, SiteValues
 from seqassoc.scanning.ploidy import Ploidy
 from seqassoc.scanning.selection import Filters
@@ -40,7 +40,7 @@ def open_genotypes(options: Options) -> Genotypes:
     elif method and method not in FREQUENCY_METHODS:
         raise InputError(f"frequencies must be mle, called or INFO/KEY, not {method!r}")
     decoding = {"error": options.error, "frequency_key": key, "pass_only": options.pass_only}
-    paths = genotype_paths(options.genotype_names())
+    paths = genotype_paths(file_names(options.geno))
     genotypes = Genotypes([open_file(path, options.field, **decoding) for path in paths])
     if method and genotypes.field not in LIKELIHOOD_FIELDS:
         raise InputError(f"frequencies apply to the fields PL, GL and AD, not to {genotypes.field}")

@@ -4,11 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
-from seqassoc.errors import InputError
+from seqassoc.errors import InputError, check_choice, check_range
 from seqassoc.io.sets import FEATURES
 from seqassoc.likelihoods import DEFAULT_ERROR
 from seqassoc.scanning.ploidy import PSEUDOAUTOSOMAL
@@ -82,15 +81,13 @@ class Options:
 
     def __post_init__(self) -> None:
         for name in ("threads", "window", "step", "weights_col"):
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, Integral) and 1 <= int(value) < 2**31):
-                raise InputError(f"{name} must be a whole number from 1 up, not {value!r}")
+            if (value := getattr(self, name)) is not None:
+                check_range(name, value, 1, 2**31 - 1, whole=True)
         for name, most in (("error", 0.499), ("max_missing", 1), ("min_mac", 2**32)):
-            if not (isinstance(value := getattr(self, name), Real) and 0 <= float(value) <= most):
-                raise InputError(f"{name} must be from 0 to {most}, not {value!r}")
+            check_range(name, getattr(self, name), 0, most)
         for name, choices in (("feature", FEATURES), ("build", tuple(PSEUDOAUTOSOMAL))):
-            if (value := getattr(self, name)) is not None and str(value) not in choices:
-                raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+            if (value := getattr(self, name)) is not None:
+                check_choice(name, str(value), choices)
         for name, needed in (("step", "window"), ("weights_col", "annotations"), ("resume", "out")):
             if getattr(self, name) and not getattr(self, needed):
                 raise InputError(f"{name} needs {needed}")
@@ -117,12 +114,6 @@ class Options:
         paths |= {name: self.list_file(name) for name in ("masks", "condition")}
         return {name: path for name, path in paths.items() if path}
 
-    def genotype_names(self) -> list[str]:
-        return [
-            os.fspath(name)
-            for name in ([self.geno] if isinstance(self.geno, str) else items(self.geno))
-        ]
-
     def cutoffs(self) -> list[float | str | None]:
         try:
             values = [x if x == SINGLETON else float(x) for x in items(self.max_maf)]
@@ -142,14 +133,12 @@ class Options:
             raise InputError(f"shard must be I/N with I from 1 to N, not {self.shard!r}")
         return int(match[1]), int(match[2])
 
-    def thread_count(self) -> int:
-        if self.threads is not None:
-            return int(self.threads)
-        has_affinity = hasattr(os, "sched_getaffinity")
-        return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
-
 
 def items(value: Any) -> list[Any]:
     if isinstance(value, str):
         return [item.strip() for item in value.split(",") if item.strip()]
     return [] if value is None else list(value) if isinstance(value, Iterable) else [value]
+
+
+def file_names(geno: PathLike | Sequence[PathLike]) -> list[str]:
+    return [os.fspath(name) for name in ([geno] if isinstance(geno, str) else items(geno))]

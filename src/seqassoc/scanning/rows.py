@@ -1,6 +1,7 @@
 """The columns of a scan's two tables, and one set's rows in the form in which they are stored."""
 
 import json
+import os
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+
+from seqassoc.errors import InputError
+from seqassoc.io.output import from_spreadsheet
+from seqassoc.io.text import examples, parse_table, read_text
 
 Row = tuple[Any, ...]
 
@@ -62,11 +67,55 @@ def table(rows: Sequence[Row], part: str) -> pd.DataFrame:
     return _typed(pd.DataFrame(rows, columns=list(TABLES[part])), part)
 
 
-def read_results(path: Path, *, is_shard: bool = False) -> pd.DataFrame:
-    """A table that a scan wrote."""
-    text = pd.read_csv(path, sep="\t", dtype=object, na_filter=False, skiprows=int(is_shard))
-    text = text.iloc[: -1 if is_shard else None].replace(r"^'(?=[-+=@])", "", regex=True)
-    return _typed(text.mask((text == "NA") & (text.columns != "set")), "results")
+def status_kind(status: str) -> str:
+    """Without the place that a fault names."""
+    return "in a set that could not be read" if ":" in status else status
+
+
+def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
+    """The table that a scan wrote, with names as they were and `NA` as missing."""
+    return parse_results(read_text(Path(path)), Path(path))
+
+
+def parse_results(text: str, path: Path) -> pd.DataFrame:
+    header = text.partition("\n")[0]
+    if header.startswith("# seqassoc shard"):
+        raise InputError(f"{path} is one shard of a scan; join them all with seqassoc merge")
+    separator = next((mark for mark in "\t;," if mark in header), "\t")
+    cells = parse_table(text, path, separator, dtype=object, na_filter=False)
+    cells = cells.iloc[1:].set_axis(cells.iloc[0].tolist(), axis=1)
+    check_columns(cells.columns, path)
+    cells = cells.loc[(cells != "").any(axis=1), list(RESULTS)]
+    if (short := cells.status == "").any():
+        raise InputError(f"{path}, line {short.idxmax()}: the row is cut short")
+    for name, kind in RESULTS.items():
+        cells[name] = _numbers(cells[name], kind, path) if kind else _names(cells[name])
+    return _typed(cells, "results").reset_index(drop=True)
+
+
+def check_columns(columns: pd.Index, source: object) -> None:
+    if wrong := [name for name in RESULTS if list(columns).count(name) != 1]:
+        raise InputError(
+            f"{source} is not the results of a scan: it needs one column each of {examples(wrong)}"
+        )
+
+
+def _names(cells: pd.Series) -> pd.Series:
+    names = cells.map({cell: from_spreadsheet(cell) for cell in cells.unique()})
+    return names if cells.name in ("set", "trait") else names.mask(names == "NA")
+
+
+def _numbers(cells: pd.Series, kind: str, path: Path) -> pd.Series:
+    numbers = pd.to_numeric(cells, errors="coerce").astype(float)
+    is_right = numbers.notna()
+    if kind != "float64":
+        is_right = (numbers % 1 == 0) & (numbers.abs() < 2**53)
+    elif "pvalue" in str(cells.name):
+        is_right = numbers.between(0, 1e300 if cells.name == "neg_log10_pvalue" else 1)
+    if not (is_right := is_right | (cells.isin(("NA", "")) & (kind != "int64"))).all():
+        line = is_right.idxmin()
+        raise InputError(f"{path}, line {line}: {cells[line]!r} cannot be {cells.name!r}")
+    return numbers
 
 
 def _typed(frame: pd.DataFrame, part: str) -> pd.DataFrame:

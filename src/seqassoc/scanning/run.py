@@ -11,18 +11,19 @@ from typing import Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from seqassoc.errors import InputError
 from seqassoc.io.genotypes import Genotypes, genotype_paths
 from seqassoc.io.output import check_outputs, table_text, write_text
+from seqassoc.io.text import read_text
 from seqassoc.log import log, logging_to, record
+from seqassoc.pools import Progress, core_count
 from seqassoc.scanning import rows
 from seqassoc.scanning.identity import identify, run_name
 from seqassoc.scanning.inputs import Inputs, input_files, open_genotypes
 from seqassoc.scanning.journal import Journal, journal_path
-from seqassoc.scanning.options import Names, Options, PathLike, items
-from seqassoc.scanning.shards import Shard
+from seqassoc.scanning.options import Names, Options, PathLike, file_names, items
+from seqassoc.scanning.shards import Shard, body
 from seqassoc.scanning.workers import finished_batches
 
 
@@ -41,7 +42,9 @@ def scan(
     checked = Options(geno, sets, pheno, trait, **options)
     with finished_scan(checked) as journal:
         if journal is None:
-            return rows.read_results(Path(checked.out or ""), is_shard=bool(checked.shard))
+            out = Path(checked.out or "")
+            text = "".join(body(out, with_header=True)) if checked.shard else read_text(out)
+            return rows.parse_results(text, out)
         return pd.concat(journal.tables("results"), ignore_index=True)
 
 
@@ -49,7 +52,7 @@ def scan(
 def finished_scan(options: Options) -> Iterator[Journal | None]:
     """Gives None if it was asked to resume a scan that had already ended."""
     outputs = Outputs(options)
-    outputs.check([*genotype_paths(options.genotype_names()), *options.files().values()])
+    outputs.check([*genotype_paths(file_names(options.geno)), *options.files().values()])
     with logging_to(outputs.log), threadpool_limits(1):
         _log_start(options)
         with closing(open_genotypes(options)) as genotypes:
@@ -109,10 +112,6 @@ class Outputs:
         return f"Finished run {name}: {sizes} bytes"
 
 
-class _Progress(tqdm):  # type: ignore[type-arg]
-    monitor_interval = 0  # its thread would stay, and rule out forking
-
-
 def _complete(
     options: Options,
     genotypes: Genotypes,
@@ -135,8 +134,9 @@ def _complete(
         time.perf_counter(),
         None if options.progress is None else not options.progress,
     )
-    batches = finished_batches(tester, plan, pending, options.thread_count(), options.scheduler)
-    bar = _Progress(total=len(own), initial=len(own) - len(pending), unit="set", disable=hidden)
+    threads = int(options.threads or core_count())
+    batches = finished_batches(tester, plan, pending, threads, options.scheduler)
+    bar = Progress(total=len(own), initial=len(own) - len(pending), unit="set", disable=hidden)
     with closing(batches), bar:
         for batch, lines in batches:
             journal.add(batch, lines)

@@ -40,7 +40,7 @@ def merge(
     paths = [Path(name) for name in shards]
     check_outputs([Path(out)], paths, force=force)
     ordered = _in_order(paths)
-    write_text((line for path in ordered for line in _body(path, path == ordered[0])), Path(out))
+    write_text((line for path in ordered for line in body(path, path == ordered[0])), Path(out))
 
 
 def _in_order(paths: list[Path]) -> list[Path]:
@@ -66,7 +66,7 @@ def _in_order(paths: list[Path]) -> list[Path]:
     return [by_number[number] for number in sorted(by_number)]
 
 
-def _body(path: Path, with_header: bool) -> Iterator[str]:
+def body(path: Path, with_header: bool) -> Iterator[str]:
     with open_text(path) as file:
         file.readline()
         previous, count = file.readline(), 0

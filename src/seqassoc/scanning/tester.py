@@ -12,7 +12,7 @@ from seqassoc.scanning.evaluation import Choice, Evaluation
 from seqassoc.scanning.loading import LoadedSet, load
 from seqassoc.scanning.plan import NOT_IN_MASK, Reasons, Task
 from seqassoc.scanning.ploidy import Ploidy
-from seqassoc.scanning.rows import RESULT_FIELDS, Outcome, Row
+from seqassoc.scanning.rows import RESULT_FIELDS, Outcome, Row, status_kind
 from seqassoc.scanning.selection import Filters, Selection
 from seqassoc.scanning.specs import Spec
 from seqassoc.scanning.traits import Trait
@@ -43,15 +43,15 @@ class SetTester:
         for trait in self.traits:
             if selection is None or selection.cohort is not trait.cohort:
                 selection = Selection(loaded.block, loaded.sites.pos, trait.cohort, self.filters)
-                choices = list(self._choices(loaded, selection))
+                choices = list(self.choices(loaded, selection))
             outcome.results += [
                 (*place, trait.name, *row) for row in self._rows(loaded, selection, choices, trait)
             ]
             self._account(outcome, loaded, selection, choices, trait)
-        outcome.counts.update(f"Rows\t{_fate_kind(row[-1])}" for row in outcome.results)
+        outcome.counts.update(f"Rows\t{status_kind(row[-1])}" for row in outcome.results)
         return outcome
 
-    def _choices(self, loaded: LoadedSet, selection: Selection) -> Iterator[Choice]:
+    def choices(self, loaded: LoadedSet, selection: Selection) -> Iterator[Choice]:
         for mask, flags in loaded.task.masks.items():
             for cutoff in self.cutoffs:
                 reasons = selection.reasons.copy()
@@ -99,16 +99,11 @@ class SetTester:
             [*best.tolist(), *loaded.unread_reasons, *[ABSENT] * len(loaded.task.absent)]
         )
         for fate, count in fates.items():
-            outcome.counts[f"Variants for {trait.name}\t{_fate_kind(fate)}"] += count
+            outcome.counts[f"Variants for {trait.name}\t{status_kind(fate) or 'used'}"] += count
         for choice in choices if self.list_variants else ():
             context = loaded.task.name, trait.name, choice.mask, choice.cutoff
             rows = _variant_rows(loaded, selection.alt_frequency, choice.reasons)
             outcome.variants += [(*context, *row) for row in rows]
-
-
-def _fate_kind(reason: str) -> str:
-    """Without the place that a fault names."""
-    return "in a set that could not be read" if ":" in reason else reason or "used"
 
 
 def _variant_rows(loaded: LoadedSet, frequencies: Floats, reasons: Reasons) -> Iterator[Row]:

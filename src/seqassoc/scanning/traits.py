@@ -146,6 +146,13 @@ def _code_trait(values: pd.Series, family: str | None, is_plink: bool) -> tuple[
             "its values 0, 1 and 2 could be counts, or PLINK's missing, control and case; "
             "choose with --family poisson, gaussian or binomial"
         )
+    if (
+        family is None
+        and min(levels, default=1) == 0
+        and len(levels) > 2
+        and not (values % 1).any()
+    ):
+        log.info(f"{values.name}: these look like counts, for which there is --family poisson")
     family = family or ("binomial" if levels in ({0, 1}, {1, 2}) else "gaussian")
     if family == "binomial" and 2 in levels and levels <= {0, 1, 2}:
         values = values[values > 0] - 1

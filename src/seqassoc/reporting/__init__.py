@@ -1,0 +1,1 @@
+"""One HTML page of a scan's results."""
