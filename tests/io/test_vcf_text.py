@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 import seqassoc as sa
 from seqassoc.io.htslib import VcfHandle
 from seqassoc.io.intervals import Interval
-from seqassoc.io.tabix import TextIndex
+from seqassoc.io.tabix import Index
 from seqassoc.io.vcf_text import TextVcf
 from tests.scanning.files import write_vcf
 
@@ -71,7 +71,7 @@ def test_queries_find_every_record(tmp_path, rng, convert, kind):
         for (chrom, pos), row in zip(places, cells, strict=True)
     ]
     path = convert(write_vcf(tmp_path / "wide.vcf", map(str, range(200)), records), ".vcf.gz", kind)
-    reader = readers(path, TextIndex(tmp_path / f"wide.vcf.gz.{kind}"))[0]
+    reader = readers(path, Index(tmp_path / f"wide.vcf.gz.{kind}"))[0]
     for chrom, pos in [("1", 1), ("2", 1), ("X", 10**9), *(places[j] for j in range(0, 2200, 37))]:
         interval = Interval(chrom, pos - 1, pos + rng.choice([0, 500, 10**6]))
         expected = [p for c, p in places if c == chrom and interval.start < p <= interval.end]

@@ -15,6 +15,9 @@ from seqassoc.io.intervals import Interval
 # threads.
 _EMPTY_REGION = "no intervals found for"
 
+# htslib would print lines of its own before the one that names a damaged file.
+cyvcf2.cyvcf2.set_htslib_log_level(0)
+
 
 class VcfHandle:
     """For one thread at a time."""

@@ -35,7 +35,7 @@ class Index:
         return self._end == 0
 
     def check_fit(self, indexed: Path) -> None:
-        """Its last record must end where the file does. Dates cannot tell, as copies change them."""
+        """Its last record must end where the file does. Dates cannot tell: copying sets them."""
         if not (self.is_empty or is_end(indexed, self._end)):
             raise InputError(
                 f"the index {self._path} is stale, or {indexed} is damaged: they end in different "

@@ -31,7 +31,7 @@ MOST_SAMPLES, MOST_READ_SAMPLES, MOST_REPLICATES = 500_000, 50_000, 100_000
 _GENES = 40
 # A study is drawn from a population this many times its size, or of the least size.
 _POPULATION_FACTOR, _LEAST_POPULATION = 2, 4000
-_CELL = ["test", "samples", "depth"]
+_COUNTS = ["rejections", "replicates"]
 
 
 def power(
@@ -47,21 +47,25 @@ def power(
     The arguments are the options of `seqassoc power`; a list may be a sequence or text.
     """
     check_range("alpha", alpha, 1e-300, 1)
-    rows = replicate(samples, depth, tests, **study)
-    return rejection_rates(rows.assign(rejected=rows.pvalue <= alpha), _CELL)
+    return rejection_rates(count_rejections(replicate(samples, depth, tests, **study), alpha))
 
 
-def rejection_rates(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """The mean of `rejected`. Replicates of one `gene` are alike, so genes set its error."""
-    genes = rows.groupby([*keys, "gene"], sort=False).rejected.agg(["sum", "size"])
-    cells = genes.groupby(keys, sort=False)
-    misses = genes["sum"] - genes["size"] * cells["sum"].transform("sum") / cells["size"].transform(
-        "sum"
-    )
-    counts, totals = cells.size(), cells["size"].sum()
-    variances = (misses**2).groupby(keys, sort=False).sum() * counts / (counts - 1)
-    columns = {"power": cells["sum"].sum() / totals, "se": variances**0.5 / totals}
-    return pd.DataFrame({**columns, "replicates": totals}).reset_index()
+def count_rejections(rows: pd.DataFrame, alpha: float) -> pd.DataFrame:
+    """By all columns but `replicate` and `pvalue`."""
+    keys = [rows[name] for name in rows.columns if name not in ("replicate", "pvalue")]
+    flags = (rows.pvalue <= alpha).groupby(keys, sort=False)
+    return flags.agg(rejections="sum", replicates="size").reset_index()
+
+
+def rejection_rates(counts: pd.DataFrame) -> pd.DataFrame:
+    """Over the genes. Replicates of one gene are alike, so the genes' spread sets the error."""
+    keys = [counts[name] for name in counts.columns if name not in ("gene", *_COUNTS)]
+    cells = counts[_COUNTS].groupby(keys, sort=False)
+    own, totals, genes = cells.transform("sum"), cells.sum(), cells.size()
+    misses = counts.rejections - counts.replicates * own.rejections / own.replicates
+    spread = ((misses**2).groupby(keys, sort=False).sum() * genes / (genes - 1)) ** 0.5
+    columns = {"power": totals.rejections / totals.replicates, "se": spread / totals.replicates}
+    return pd.DataFrame({**columns, "replicates": totals.replicates}).reset_index()
 
 
 def replicate(
@@ -97,7 +101,7 @@ def replicate(
         study = _Study(source, trait, analysis, sizes, depths, seed)
         jobs = list(enumerate(np.array_split(np.arange(replicates), min(_GENES, replicates))))
         rows = list(chain.from_iterable(run_all(study.run, jobs, threads, "gene")))
-    return pd.DataFrame(rows, columns=["gene", "replicate", *_CELL, "pvalue"])
+    return pd.DataFrame(rows, columns=["gene", "replicate", "test", "samples", "depth", "pvalue"])
 
 
 def _sizes_and_depths(samples: Any, depth: Any, error: float) -> tuple[list[int], dict[str, Any]]:

@@ -35,8 +35,9 @@ cdef Significance _variant_combination(Analysis analysis, scheme, double pool_ma
         if isinstance(scheme, str):
             weight = NAMED[scheme](maf) ** 0.5 / unit
         with suppress(UntestableError):
-            components.append(linear(analysis, weights * pooled, tail))
-            shares.append(weight**2 * maf * (1 - maf))
+            if (share := weight**2 * maf * (1 - maf)) > 0:
+                components.append(linear(analysis, weights * pooled, tail))
+                shares.append(share)
     cdef Significance single
     cdef double total = sum(shares)
     # Past this p-value a variant adds under 0.05 to the statistic, so it needs no calibration.
