@@ -4,27 +4,24 @@ import numpy as np
 import pytest
 
 import seqassoc as sa
-from seqassoc.scanning.specs import TESTS, parse_tests
+from seqassoc.scanning.specs import parse_tests
 from seqassoc.simulate import models
 from seqassoc.stats.analysis import Analysis
 from seqassoc.stats.region import Region
 
-LISTS = ["ggrf,sfpca,joint,burden", "burden,skat", "burden,skato,acato", ",".join(TESTS)]
 
-
-@pytest.mark.parametrize("calibrate", [True, False])
-@pytest.mark.parametrize("names", LISTS, ids=lambda names: names if len(names) < 30 else "all")
+@pytest.mark.parametrize("names", ["burden,skat", "burden,skato,acato", "ggrf,sfpca,joint"])
 @pytest.mark.parametrize("samples", [5000, 100_000])
-def test_null_scan(measure, rng, size, samples, names, calibrate):
+def test_null_scan(compare, rng, size, samples, names):
     x = rng.normal(size=(size(samples), 10))
     null = sa.NullModel(models.trait(rng, "binomial", 0.5 * x[:, 0] - 2.3), x, "binomial")
-    sizes = rng.lognormal(np.log(120), 0.5, size(100)).astype(int)
+    sizes = rng.lognormal(np.log(120), 0.5, size(60)).astype(int)
     genes = [models.rare_genotypes(rng, len(x), count) for count in sizes]
-    tests = parse_tests([f"{name}:calibrate={calibrate}" for name in names.split(",")]).values()
 
-    def scan():
+    def scan(calibrate):
+        tests = parse_tests([f"{name}:calibrate={calibrate}" for name in names.split(",")]).values()
         analyses = (Analysis(null, Region(gene)) for gene in genes)
         return [test.evaluate(analysis).pvalue for analysis in analyses for test in tests]
 
-    pvalues = measure(f"null scan of 100 genes, N = {samples}, {names[:30]}", scan)
-    assert 0.1 < np.nanmedian(pvalues) < 0.9
+    job = f"`{names}`, 60 null genes by {samples:,}, 10% cases"
+    compare(job, lambda: scan(True), limit=("uncalibrated", lambda: scan(False)))

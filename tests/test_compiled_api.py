@@ -1,10 +1,8 @@
 """Builds two outside modules against the installed package, and runs them."""
 
 import importlib
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,14 +10,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse, stats
 
 import seqassoc as sa
+from tests.consumers.building import build_consumers
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("outside") / "consumers"
-    shutil.copytree(Path(__file__).parent / "consumers", folder)
-    subprocess.run([sys.executable, "setup.py", "build_ext", "--inplace"], cwd=folder, check=True)
-    return folder
+    return build_consumers(tmp_path_factory.mktemp("outside"))
 
 
 @pytest.fixture

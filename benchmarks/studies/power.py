@@ -3,18 +3,16 @@
 import shutil
 import subprocess
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from pathlib import Path
 
 import click
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
-from threadpoolctl import threadpool_limits
-from tqdm import tqdm
+from scipy import special
 
 import seqassoc as sa
+from seqassoc.pools import run_all
 from seqassoc.simulate import models
 
 ALPHA, BATCH = 0.001, 25
@@ -35,11 +33,7 @@ TESTS = {"burden": sa.Burden("beta"), "skat": sa.SKAT(), "ggrf": sa.GGRF(), "ggr
 def rare_calls(rng, samples, spectrum):
     if spectrum == "exome":
         return models.rare_genotypes(rng, samples, 60)
-    counts = rng.integers(5, 80, 40)
-    carriers = np.concatenate([rng.choice(samples, count, replace=False) for count in counts])
-    return sparse.csc_array(
-        (np.ones(len(carriers)), carriers, np.r_[0, np.cumsum(counts)]), (samples, 40)
-    )
+    return models.placed_genotypes(rng, samples, rng.integers(5, 80, 40))
 
 
 def simulate(rng, study, scenario):
@@ -91,9 +85,7 @@ def main(replicates, spectrum):
         and (scenario != "null" or STUDIES[study][2] == "exome")
         for batch in range(replicates // BATCH)
     ]
-    with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
-        batches = tqdm(pool.map(run_batch, jobs), total=len(jobs))
-        pvalues = pd.concat(batches).set_index(["study", "scenario"])
+    pvalues = pd.concat(run_all(run_batch, jobs)).set_index(["study", "scenario"])
     table = (
         (pvalues < ALPHA)
         .astype(float)

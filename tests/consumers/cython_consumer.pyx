@@ -19,14 +19,20 @@ def version():
     return sa.SEQASSOC_API_VERSION
 
 
-def tails(double q, const double[::1] weights):
+def log_tail(double q, const double[::1] weights):
     cdef sa.seqassoc_form form = [weights.shape[0], &weights[0], NULL, NULL, 0]
-    cdef sa.seqassoc_davies_result result
     cdef double log_p
     with nogil:
         sa.check(sa.log_sf(&form, q, &log_p))
+    return log_p
+
+
+def tails(double q, const double[::1] weights):
+    cdef sa.seqassoc_form form = [weights.shape[0], &weights[0], NULL, NULL, 0]
+    cdef sa.seqassoc_davies_result result
+    with nogil:
         sa.check(sa.davies(&form, q, 10_000_000, 1e-9, &result))
-    return log_p, result.sf
+    return log_tail(q, weights), result.sf
 
 
 def distances(x, sparse, double p):
