@@ -10,6 +10,8 @@ from setuptools import Extension, setup
 INCLUDE = "src/seqassoc/include"
 # Without errno, sqrt compiles to one instruction. No flag here relaxes IEEE arithmetic.
 FLAGS = ["-O3", "-g0", "-fno-math-errno"]
+# Unlike CFLAGS, these come last, so they can lower the optimisation for a check.
+FLAGS += os.environ.get("SEQASSOC_CFLAGS", "").split()
 
 
 def files(folder: str, pattern: str) -> list[str]:

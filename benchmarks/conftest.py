@@ -15,11 +15,9 @@ from threadpoolctl import threadpool_limits
 
 import seqassoc as sa
 from benchmarks import lockstep
-from benchmarks.measuring import Command, answer_of, peak_memory, seconds
+from benchmarks.measuring import Command, answer_of, peak_memory
 
 ROLES = ("seqassoc", "rival", "limit")
-# A call that takes longer than this is not repeated.
-SLOW_SECONDS = 1.5
 
 
 def pytest_addoption(parser):
@@ -72,9 +70,10 @@ def answers():
 
 @pytest.fixture
 def compare(request, benchmark, answers, role):
-    """`rival` and `limit` are each a name and a call. The rival must give our answer."""
+    """`rival` and `limit` are each a name and a call. The rival must give our answer, and if it
+    is `slow`, runs once."""
 
-    def run(job, ours, rival=None, limit=None, rtol=1e-7, atol=0):
+    def run(job, ours, rival=None, limit=None, rtol=1e-7, atol=0, slow=False):
         name, call = {"seqassoc": ("seqassoc", ours), "rival": rival, "limit": limit}[role] or (
             "",
             None,
@@ -84,7 +83,7 @@ def compare(request, benchmark, answers, role):
         if lockstep.is_serving():
             return lockstep.serve(request.node.nodeid, call)
         benchmark.group = job
-        result = _measure(benchmark, call)
+        result = _measure(benchmark, call, role, slow)
         benchmark.extra_info.update(role=role, name=name)
         if role == "seqassoc":
             answers[job] = answer_of(result)
@@ -96,15 +95,11 @@ def compare(request, benchmark, answers, role):
     return run
 
 
-def _measure(benchmark, call):
-    if benchmark.disabled:
-        return benchmark(call)
-    if isinstance(call, Command):
-        is_ours = "seqassoc" in " ".join(call.words[:3])
-        result = benchmark.pedantic(call, rounds=2 if is_ours else 1)
-    elif seconds(call) > SLOW_SECONDS:
-        result = benchmark.pedantic(call)
+def _measure(benchmark, call, role, slow):
+    if (slow and role == "rival") or (isinstance(call, Command) and role != "limit"):
+        result = benchmark.pedantic(call, rounds=1 + (role == "seqassoc"))
     else:
         result = benchmark(call)
-    benchmark.extra_info["peak memory"] = peak_memory(call)
+    if role == "seqassoc" and not benchmark.disabled:
+        benchmark.extra_info["peak memory"] = peak_memory(call)
     return result

@@ -94,6 +94,7 @@ def test_skat_input(compare, rng, size, form):
         lambda: test.test(null, given).statistic,
         plain("skat", fit, lambda: dense),
         limits.one_pass(given),
+        slow=samples * variants > 10**7,
         rtol=1e-4,
     )
 
@@ -118,6 +119,7 @@ def test_ggrf(compare, rng, size, family, kind, p):
         ("NumPy", lambda: ggrf.ggrf(fit, g, p, "log")[1]),
         limits.one_pass(g),
         rtol=1e-3,
+        slow=True,
     )
 
 

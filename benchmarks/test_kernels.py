@@ -33,6 +33,7 @@ def test_pdist(compare, rng, size, p, form):
         ("SciPy", lambda: distance.pdist(plain, "minkowski", p=p, w=w)),
         limits.one_pass(given, output=len(x) ** 2 // 2) if "rare" in form else limits.product(x, x),
         rtol=1e-11,
+        slow=True,
     )
 
 

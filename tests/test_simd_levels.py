@@ -12,7 +12,7 @@ TESTS = Path(__file__).parent
 
 
 def run_python(level, *arguments):
-    environment = {**os.environ, "SEQASSOC_SIMD": level}
+    environment = {**os.environ, "SEQASSOC_SIMD": level, "PYTEST_ADDOPTS": ""}
     command = [sys.executable, *arguments]
     return subprocess.run(
         command, env=environment, cwd=TESTS.parent, capture_output=True, text=True

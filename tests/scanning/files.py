@@ -54,6 +54,7 @@ class Study:
     def options(self, **changes):
         paths = {"geno": "cohort.vcf", "sets": "sets.bed", "pheno": "pheno.tsv"}
         usual = {name: self.folder / file for name, file in paths.items()}
+        usual["tests"] = "ggrf,sfpca,joint,burden"
         return {**usual, "trait": "height", "covar_cols": "age", "threads": 1, **changes}
 
     def scan(self, **changes):

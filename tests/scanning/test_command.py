@@ -46,10 +46,12 @@ def test_the_demo_finds_its_signal(tmp_path):
     command = [sys.executable, "-m", "seqassoc", "demo", "--out", tmp_path / "demo"]
     printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     top = pd.read_csv(tmp_path / "demo/results.tsv", sep="\t").query("pvalue < 1e-4")
+    (planted,) = set(pd.read_csv(tmp_path / "demo/truth.tsv", sep="\t").set)
     assert set(zip(top.set, top.test, strict=True)) == {
-        ("GENE07", test) for test in ("ggrf", "sfpca", "joint", "burden")
+        (planted, test) for test in ("ggrf", "sfpca", "joint", "burden")
     }
-    assert "GENE07" in printed.splitlines()[1]
+    assert planted in printed.splitlines()[1]
+    assert planted in (tmp_path / "demo/report.html").read_text("utf-8")
 
 
 @pytest.fixture

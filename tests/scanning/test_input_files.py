@@ -142,13 +142,11 @@ def test_a_damaged_file_never_gives_a_shorter_result(study, convert, suffix, ind
         study.scan(geno=geno, sets=study.write("s", "1 0 9999 a\n2 0 9999 b\nX 0 9999 c\n"))
 
 
-def test_an_index_older_than_its_file_is_not_trusted(study, convert):
-    geno = convert(
-        write_vcf(study.folder / "v.vcf", study.samples, study.records[:3]), ".bcf", "csi"
-    )
+def test_an_index_that_fits_but_is_older_than_its_file_is_not_used(study, convert, caplog):
+    geno = convert(study.folder / "cohort.vcf", ".bcf", "csi")
     os.utime(f"{geno}.csi", (0, 0))
-    (study.folder / "v.vcf").write_bytes((study.folder / "cohort.vcf").read_bytes())
-    assert_allclose(pvalues(study, geno=convert(study.folder / "v.vcf", ".bcf")), pvalues(study))
+    assert_allclose(pvalues(study, geno=geno), pvalues(study))
+    assert "the whole file is read" in caplog.text
 
 
 def test_a_malformed_record_or_another_format_is_refused(study):

@@ -252,7 +252,7 @@ def test_a_list_of_sets_to_keep(study):
         ({"sets": SET_LIST, "annotations": "rs1 z x\n"}, {}, r"no set of .*'z'.* among .*'a'"),
         ({"sets": SET_LIST, "annotations": "rs1 a x\n"}, {"weights_col": 4}, "has 3 columns"),
         (
-            {"sets": SET_LIST, "annotations": "rs1 a x 1,5\n"},
+            {"sets": SET_LIST, "annotations": "rs1 a x 1,500\n"},
             {"weights_col": 4},
             "line 1: expected 4",
         ),

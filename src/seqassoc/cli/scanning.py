@@ -26,7 +26,7 @@ from seqassoc.cli.shared import file, flag, force_option, given, reporting, valu
     "Tests with their options, as in ggrf:p=2:centered=true,skat:model=dominant. "
     "The names are ggrf, ggrf-o, sfpca, joint, burden, skat, skato, acatv, acato, wss, cast, cmc, "
     "vt, t2, mpca, single, lct, qt and dt; combined adds one p-value over all of them. "
-    "[default: ggrf,sfpca,joint,burden]",
+    "[default: skato,sfpca,combined]",
 )
 @file("--out", "The tab-separated results. The log goes to FILE.log.", required=True)
 @file("--variants-out", "Also list each variant's frequency and fate.")

@@ -21,6 +21,7 @@ def reporting(level: int = logging.INFO) -> Iterator[None]:
     log, handler = logging.getLogger("seqassoc"), logging.StreamHandler()
     log.addHandler(handler)
     log.setLevel(level)
+    log.propagate = False  # bgen gives the root logger a handler, which would repeat each line
     try:
         yield
     except (InputError, OSError) as error:
@@ -30,6 +31,7 @@ def reporting(level: int = logging.INFO) -> Iterator[None]:
     finally:
         log.removeHandler(handler)
         log.setLevel(logging.NOTSET)
+        log.propagate = True
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from seqassoc.io.intervals import Interval
 from seqassoc.io.plink import BedFile, PgenFile
 from seqassoc.io.samples import Samples
 from seqassoc.io.text import plain_suffix
-from seqassoc.io.variants import Block, Column, SiteRow, Sites
+from seqassoc.io.variants import Block, Column, SiteRow, Sites, check_size
 
 _PLINK_PARTS = {".bim": ".bed", ".fam": ".bed", ".pvar": ".pgen", ".psam": ".pgen"}
 
@@ -107,6 +107,7 @@ class Genotypes:
 
     def read(self, sites: Sites) -> Block:
         """The sites are in the order of `sites()`."""
+        check_size(len(sites), self.n_samples, self.field)
         numbers = np.unique(sites.file).tolist()
         if len(numbers) == 1 and isinstance(file := self.files[numbers[0]], BedFile):
             return Block(file.calls(sites))

@@ -22,7 +22,8 @@ LIKELIHOOD_FIELDS = ("PL", "GL", "AD")
 # half as many triples of likelihoods.
 MAX_VALUES = 200_000_000
 TOO_LARGE = "too large: more than 200 million genotypes are not the common homozygote"
-TOO_MANY_LIKELIHOODS = "too large: more than 100 million genotype likelihoods"
+# Even with few carriers, more would be slow to read and far past what any test takes.
+MAX_SITES = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,9 +102,9 @@ class Block:
             parts.append(column.data or _nothing(n_samples, has_likelihoods))
             frequencies.append(column.known_frequency)
             self._annotate(k, column)
-            values += 2 * n_samples if has_likelihoods else len(parts[-1][0])
-            if values > MAX_VALUES:
-                raise UntestableError(TOO_MANY_LIKELIHOODS if has_likelihoods else TOO_LARGE)
+            check_size(k + 1, n_samples, field_name)
+            if not has_likelihoods and (values := values + len(parts[-1][0])) > MAX_VALUES:
+                raise UntestableError(TOO_LARGE)
         if has_likelihoods and parts:
             self.genotypes = GenotypeLikelihoods.concatenate(parts)
             self.known_frequencies = np.nan_to_num(frequencies)
@@ -119,6 +120,14 @@ class Block:
             self.fault = self.fault or (column.problem if column.is_fault else None)
         if column.note:
             self.notes[column.note[0]] += column.note[1]
+
+
+def check_size(sites: int, n_samples: int, field_name: str) -> None:
+    """The limits that do not depend on the genotypes."""
+    if sites > MAX_SITES:
+        raise UntestableError(f"too large: more than {MAX_SITES} variants to read")
+    if field_name in LIKELIHOOD_FIELDS and 2 * sites * n_samples > MAX_VALUES:
+        raise UntestableError("too large: more than 100 million genotype likelihoods")
 
 
 def _nothing(n_samples: int, has_likelihoods: bool) -> Carriers | GenotypeLikelihoods:

@@ -11,9 +11,6 @@ from seqassoc.io.variants import Block, Sites
 from seqassoc.scanning.plan import Task
 from seqassoc.scanning.ploidy import Ploidy
 
-# Even with few carriers, more would be slow to read and far past what any test takes.
-MAX_SITES = 200_000
-
 
 @dataclass
 class LoadedSet:
@@ -33,8 +30,6 @@ def load(task: Task, genotypes: Genotypes, ploidy: Ploidy | None) -> LoadedSet:
     try:
         if task.sites is None:
             loaded.sites, loaded.block = genotypes.query(task.query)
-        elif len(loaded.sites) > MAX_SITES:
-            raise UntestableError(f"too large: more than {MAX_SITES} variants to read")
         elif len(loaded.sites):
             loaded.block = genotypes.read(loaded.sites)
         if ploidy:

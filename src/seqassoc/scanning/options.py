@@ -68,7 +68,7 @@ class Options:
     rank_normalise: bool = False
     condition: PathLike | Names | None = None
     predictions: PathLike | None = None
-    tests: Names = "ggrf,sfpca,joint,burden"
+    tests: Names = "skato,sfpca,combined"
 
     out: PathLike | None = None
     variants_out: PathLike | None = None

@@ -13,7 +13,7 @@ import pandas as pd
 
 from seqassoc.errors import InputError
 from seqassoc.io.output import from_spreadsheet
-from seqassoc.io.text import examples, parse_table, read_text
+from seqassoc.io.text import GLANCE_LINES, examples, parse_table, read_text
 
 Row = tuple[Any, ...]
 
@@ -78,12 +78,13 @@ def read_results(path: str | os.PathLike[str]) -> pd.DataFrame:
 
 
 def parse_results(text: str, path: Path) -> pd.DataFrame:
-    header = text.partition("\n")[0]
-    if header.startswith("# seqassoc shard"):
+    if text.startswith("# seqassoc shard"):
         raise InputError(f"{path} is one shard of a scan; join them all with seqassoc merge")
-    separator = next((mark for mark in "\t;," if mark in header), "\t")
-    cells = parse_table(text, path, separator, dtype=object, na_filter=False)
-    cells = cells.iloc[1:].set_axis(cells.iloc[0].tolist(), axis=1)
+    lines = text.split("\n", GLANCE_LINES)[:GLANCE_LINES]
+    top = next((j for j, line in enumerate(lines) if "n_variants" in line.casefold()), 0)
+    separator = next((mark for mark in "\t;," if mark in lines[top]), " ")
+    cells = parse_table(text, path, separator, dtype=object, na_filter=False, skiprows=top)
+    cells = cells.iloc[1:].set_axis([name.strip().casefold() for name in cells.iloc[0]], axis=1)
     check_columns(cells.columns, path)
     cells = cells.loc[(cells != "").any(axis=1), list(RESULTS)]
     if (short := cells.status == "").any():
@@ -107,6 +108,10 @@ def _names(cells: pd.Series) -> pd.Series:
 
 def _numbers(cells: pd.Series, kind: str, path: Path) -> pd.Series:
     numbers = pd.to_numeric(cells, errors="coerce").astype(float)
+    # A spreadsheet may have written decimal commas.
+    others = cells[numbers.isna() & ~cells.isin(("NA", ""))].str.replace(",", ".")
+    if kind == "float64":
+        numbers[others.index] = pd.to_numeric(others, errors="coerce")
     is_right = numbers.notna()
     if kind != "float64":
         is_right = (numbers % 1 == 0) & (numbers.abs() < 2**53)

@@ -1,14 +1,16 @@
 """Maximum-likelihood fits of generalised linear models with their canonical links."""
 
 import numpy as np
-from scipy.special import expit
 
 from seqassoc.errors import NullModelError
 
 from seqassoc.stats.linalg cimport (
+    eigenvalues,
+    gram,
     pivoted_cholesky,
     product,
     solve_transposed,
+    transpose_into,
     triangular_factor,
     weighted_gram,
 )
@@ -16,6 +18,8 @@ from seqassoc.stats.linalg cimport (
 cdef int MAX_ITERATIONS = 100
 # A covariate is redundant if the earlier ones leave less than this share of its spread, as in R.
 cdef double REDUNDANT = 1e-7
+# From this least eigenvalue of their correlation, the covariates' products lose under 1e-11.
+cdef double WELL_CONDITIONED = 1e-4
 
 
 class Gaussian:
@@ -44,12 +48,14 @@ class Binomial:
 
     @staticmethod
     def mean_and_weight(eta):
-        mean = expit(eta)
-        return mean, np.maximum(mean * expit(-eta), 1e-100)
+        odds = np.exp(np.minimum(eta, 300))
+        mean = odds / (1 + odds)
+        return mean, np.maximum(mean / (1 + odds), 1e-100)
 
     @staticmethod
     def loss(y, eta):
-        return np.logaddexp(0, (1 - 2 * y) * eta).sum()
+        wrong = (1 - 2 * y) * eta
+        return np.maximum(wrong, 0).sum() + np.log1p(np.exp(-np.abs(wrong))).sum()
 
     @staticmethod
     def harm(y, step):
@@ -93,19 +99,22 @@ cdef class Design:
     cdef object factor, centres, spreads  # the standardised covariates are factor.T @ basis
 
     def __cinit__(self, covariates, list names):
-        centres = covariates.mean(axis=0)
-        columns = np.vstack([np.ones(len(covariates)), (covariates - centres).T])
-        spreads = np.abs(columns).max(axis=1)
+        columns = np.ones((1 + len(names), len(covariates)))
+        transpose_into(covariates, columns[1:])
+        centres = np.r_[0, columns[1:].mean(axis=1)]
+        columns -= centres[:, None]
+        spreads = np.maximum(columns.max(axis=1), -columns.min(axis=1))
         # What is left of a constant after centring is rounding error.
-        spreads[1:][spreads[1:] <= 1e-13 * np.abs(centres)] = np.inf
+        spreads[spreads <= 1e-13 * np.abs(centres)] = np.inf
         columns /= spreads[:, None]
-        compact = triangular_factor(columns.T)
+        compact = _compact(columns)
         kept = _independent_columns(compact)
         self.names = [names[j - 1] for j in kept[1:]]
         self.dropped = [name for j, name in enumerate(names, 1) if j not in kept]
         self.factor = triangular_factor(compact[:, kept])
-        self.basis = solve_transposed(self.factor, columns[kept])
-        self.centres, self.spreads = np.r_[0, centres][kept], spreads[kept]
+        columns = columns[kept] if self.dropped else columns
+        self.basis = product(solve_transposed(self.factor, np.eye(len(kept))), columns)
+        self.centres, self.spreads = centres[kept], spreads[kept]
 
     cdef object standardised(self, predictor):
         return np.linalg.solve(self.factor, product(self.basis, predictor))
@@ -122,14 +131,34 @@ cdef class Design:
         blamed = [name for name, size in zip(self.names, sizes) if size >= 0.05 * sizes.max()]
         return ", ".join(blamed) or "the intercept"
 
+    cdef object whitening(self, weights):
+        """T such that the rows of T basis are orthonormal under the weights, the first constant."""
+        products = weighted_gram(self.basis, weights)
+        means = products[0, 1:] / products[0, 0]
+        information = products[1:, 1:] - np.outer(means, products[0, 1:])
+        factor, pivots = pivoted_cholesky(information, products.diagonal()[1:], 1e-14)
+        centring = np.hstack([-means[:, None], np.eye(len(means))])
+        first = np.eye(1, len(products)) / np.copysign(products[0, 0] ** 0.5, self.basis[0, 0])
+        return np.vstack([first, solve_transposed(factor[:, pivots], centring[pivots])])
+
     def weighted_basis(self, weights):
-        """Rows B that span the design, with B diag(weights) B' = I and a constant first row."""
-        total = weights.sum()
-        rest = self.basis[1:] - product(self.basis[1:], weights / total)[:, None]
-        information = weighted_gram(rest, weights)
-        factor, pivots = pivoted_cholesky(information, information.diagonal(), 1e-14)
-        rest = solve_transposed(factor[:, pivots], rest[pivots])
-        return np.vstack([np.full(len(weights), total**-0.5), rest])
+        """Columns B that span the design, with B' diag(weights) B = I and a constant first one."""
+        return product(self.basis.T, self.whitening(weights).T)
+
+    cdef object newton_step(self, weights, residuals):
+        whitening = self.whitening(weights)
+        return product(self.basis.T, (whitening @ product(self.basis, residuals)) @ whitening)
+
+
+cdef object _compact(columns):
+    """A small matrix whose columns have the inner products of these rows."""
+    products = gram(columns)
+    lengths = np.sqrt(products.diagonal()) + 1e-300
+    if len(products) > columns.shape[1] or (
+        eigenvalues(products / lengths / lengths[:, None])[0] < WELL_CONDITIONED
+    ):
+        return triangular_factor(columns.T)
+    return np.linalg.cholesky(products).T
 
 
 cdef list _independent_columns(matrix):
@@ -147,10 +176,10 @@ cdef list _independent_columns(matrix):
 def fit(family, y, Design design not None, offset):
     """The linear predictor at the maximum, by Newton's method with step halving."""
     eta = family.start(y, offset)
+    loss = None if family is Gaussian else family.loss(y, eta)
     for _ in range(MAX_ITERATIONS):
         mean, weights = family.mean_and_weight(eta)
-        basis = design.weighted_basis(weights)
-        step = product(basis.T, product(basis, y - mean))
+        step = design.newton_step(weights, y - mean)
         size = np.abs(step).max()
         if family is Gaussian or size < 1e-8:
             return eta + step
@@ -159,11 +188,11 @@ def fit(family, y, Design design not None, offset):
                 f"separation: {design.blame(step)} predicts y perfectly for some samples, so the "
                 "null model has no finite fit; drop that covariate or those samples"
             )
-        loss = family.loss(y, eta)
         # The loss is too flat near its minimum to judge a short step, which is safe anyway.
-        while size > 0.01 and not family.loss(y, eta + step) <= loss:
+        shorter = loss
+        while size > 0.01 and not (shorter := family.loss(y, eta + step)) <= loss:
             step, size = step / 2, size / 2
-        eta = eta + step
+        eta, loss = eta + step, min(loss, shorter)
     raise NullModelError(
         f"the null model did not converge in {MAX_ITERATIONS} iterations: the effect of "
         f"{design.blame(step)} is still changing; look for extreme values there or in the offset"

@@ -1,6 +1,7 @@
 # Dense linear algebra on float64 NumPy matrices. Each routine releases the GIL.
 
 cdef object product(a, b)
+cdef object transpose_into(matrix, out)
 cdef object gram(a)
 cdef object weighted_gram(a, weights)
 cdef object eigenvalues(symmetric)

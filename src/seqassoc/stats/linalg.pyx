@@ -45,6 +45,16 @@ cdef object product(a, b):
     return result
 
 
+cdef object transpose_into(matrix, out):
+    """A few rows at a time, since NumPy would fetch a line of cache for every value."""
+    cdef Py_ssize_t first, step = len(matrix) + 1 if matrix.flags.f_contiguous else 128
+    if matrix.shape[1] < 64:
+        step *= 8
+    for first in range(0, len(matrix), step):
+        out[:, first:first + step] = matrix[first:first + step].T
+    return out
+
+
 cdef object gram(a):
     """a @ a.T"""
     cdef int size = a.shape[0], inner = a.shape[1]

@@ -48,7 +48,7 @@ cdef class NullModel:
         eta = fit(model, y, design, offset)
         self.fitted, self.weights = model.mean_and_weight(eta)
         self.residuals = y - self.fitted
-        self.basis = np.ascontiguousarray(design.weighted_basis(self.weights).T)
+        self.basis = design.weighted_basis(self.weights)
         self.rank = self.basis.shape[1]
         self.residual_squares = squares = np.square(self.residuals).sum()
         if family == "gaussian" and squares <= 1e-26 * np.square(y).sum():

@@ -9,7 +9,7 @@ from seqassoc.likelihoods import GenotypeLikelihoods
 
 from libc.stdint cimport int32_t, int64_t
 
-from seqassoc.stats.linalg cimport product
+from seqassoc.stats.linalg cimport product, transpose_into
 from seqassoc.stats.sparse_rows cimport compress, sparse_rows
 
 # Above this share of carriers, BLAS on a dense matrix beats sums over carriers.
@@ -90,7 +90,10 @@ cdef SparseRows _as_rows(calls):
 
 
 cdef SparseRows _compress_if_rare(array):
-    """None if too many values differ from 0."""
+    """None if too many values differ from 0, or a glance says so."""
+    glance = array[::len(array) // 64 + 1]
+    if np.count_nonzero(glance != 0) > 2 * MAX_DENSITY * glance.size:
+        return None
     if array.flags.f_contiguous:
         is_rare = np.count_nonzero(array.T != 0) <= MAX_DENSITY * array.size
         return compress(array.T) if is_rare else None
@@ -146,7 +149,7 @@ cdef class Region:
         elif (rare := _compress_if_rare(genotypes)) is not None:
             self._read_sparse(rare, None, None)
         else:
-            self._read_dense(np.array(genotypes.T, np.float64, order="C"), True)
+            self._read_dense(transpose_into(genotypes, np.empty(genotypes.shape[::-1])), True)
 
         if positions is not None:
             positions = finite_array(positions, "positions")
@@ -196,10 +199,12 @@ cdef class Region:
 
     cdef _read_dense(self, dense, bint may_compress):
         start = self.n_samples * np.arange(len(dense) + 1, dtype=np.int64)
-        flipped = self._select_by_tally(_tally_rows(dense.ravel(), start), None, None)
+        tallies = _tally_rows(dense.ravel(), start)
+        flipped = self._select_by_tally(tallies, None, None)
         dense = _flip(dense[self.kept] if self.n_variants < len(dense) else dense, flipped)
         # Sampled p-values follow the storage, so it must not depend on the form of the input.
-        if may_compress and np.count_nonzero(dense != 0) <= MAX_DENSITY * dense.size:
+        room, certain = MAX_DENSITY * dense.size, tallies[self.kept][:, [ONES, FRACTIONAL]].max(1)
+        if may_compress and certain.sum() <= room and np.count_nonzero(dense != 0) <= room:
             self.sparse = compress(dense)
         else:
             self._hold_dense(dense)

@@ -1,0 +1,1 @@
+from tests.scanning.conftest import study  # noqa: F401
