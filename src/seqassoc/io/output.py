@@ -56,7 +56,7 @@ def writing(path: Path) -> Iterator[None]:
 
 def table_text(table: pd.DataFrame, *, header: bool = True) -> str:
     text = table.select_dtypes(exclude="number")
-    safe = table.assign(**{str(name): text[name].map(_as_text) for name in text.columns})
+    safe = table.assign(**{str(name): _as_text(text[name]) for name in text.columns})
     return safe.to_csv(sep="\t", index=False, header=header, na_rep="NA", float_format="%.10g")
 
 
@@ -88,9 +88,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def _as_text(cell: object) -> object:
+def _as_text(cells: pd.Series) -> pd.Series:
     """A leading apostrophe stops a spreadsheet from running a name as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    risky = [cell for cell in cells.unique() if isinstance(cell, str) and _FORMULA.match(cell)]
+    return cells.mask(cells.isin(risky), "'" + cells.astype(str)) if risky else cells
 
 
 def from_spreadsheet(cell: str) -> str:

@@ -1,15 +1,19 @@
 """Reads the genotypes of one set."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from seqassoc.calls import Calls
 from seqassoc.errors import UntestableError
 from seqassoc.io.genotypes import Genotypes
 from seqassoc.io.variants import Block, Sites
 from seqassoc.scanning.plan import Task
 from seqassoc.scanning.ploidy import Ploidy
+
+_NO_SITES = Sites.from_rows([])
 
 
 @dataclass
@@ -25,7 +29,7 @@ class LoadedSet:
 
 
 def load(task: Task, genotypes: Genotypes, ploidy: Ploidy | None) -> LoadedSet:
-    empty = Block.from_columns([], genotypes.n_samples, "GT")
+    empty = Block(_no_calls(genotypes.n_samples))
     loaded = _without_left_out(task, empty)
     try:
         if task.sites is None:
@@ -42,6 +46,11 @@ def load(task: Task, genotypes: Genotypes, ploidy: Ploidy | None) -> LoadedSet:
     return loaded
 
 
+@cache
+def _no_calls(n_samples: int) -> Calls:
+    return Calls.from_carriers([], n_samples)
+
+
 def _obstacle(loaded: LoadedSet, field_name: str) -> str | None:
     if len(loaded.sites) + len(loaded.unread) == 0:
         return "no variants in the genotype file"
@@ -51,9 +60,9 @@ def _obstacle(loaded: LoadedSet, field_name: str) -> str | None:
 
 
 def _without_left_out(task: Task, empty: Block) -> LoadedSet:
-    sites, reasons = task.sites or Sites.from_rows([]), task.left_out
+    sites, reasons = task.sites or _NO_SITES, task.left_out
     if reasons is None or (kept := reasons == "").all():
-        return LoadedSet(task, sites, empty, None, sites[:0])
+        return LoadedSet(task, sites, empty, None, _NO_SITES)
 
     def take(values: Any) -> Any:
         return None if values is None else values[kept]

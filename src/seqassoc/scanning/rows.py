@@ -37,6 +37,7 @@ VARIANTS = {
 }
 TABLES = {"results": RESULTS, "variants": VARIANTS}
 PARTS = (*TABLES, "counts")
+_encode = json.JSONEncoder(check_circular=False, default=lambda x: x.item()).encode
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Outcome:
 
     def line(self) -> bytes:
         """A checksum, the set's number, and each part as JSON, which keeps every digit."""
-        parts = (json.dumps(getattr(self, part), default=lambda x: x.item()) for part in PARTS)
+        parts = (_encode(getattr(self, part)) for part in PARTS)
         body = "\t".join([str(self.number), *parts]).encode() + b"\n"
         return b"%08x\t%s" % (zlib.crc32(body), body)
 

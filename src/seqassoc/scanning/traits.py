@@ -58,9 +58,10 @@ class Predicted:
         if row is None:
             raise UntestableError(f"no predictions for chromosome {name}")
         try:
-            return NullModel(self._y, self._design, self._family, self._unit * row[self._y.index])
+            null = NullModel(self._y, self._design, self._family, self._unit * row[self._y.index])
         except ValueError as error:
             raise InputError(f"{path}, chromosome {name}: {error}") from None
+        return _marked(null)
 
 
 @dataclass(frozen=True)
@@ -117,13 +118,19 @@ def _fit(
     if not model.conditioned.empty:
         dosages = model.conditioned.reindex(y.index)
         design = pd.concat([design, dosages - dosages.mean()], axis=1).fillna(0)
-    null = NullModel(y, design, family)
+    null = _marked(NullModel(y, design, family))
     cases = f", {y.sum():.0f} of them cases" if family == "binomial" else ""
     adjusted = ", ".join(null.covariate_names) or "none"
     log.info(f"{y.name}: {family}, {len(y)} samples{cases}; covariates: {adjusted}")
     if null.dropped_covariates:
         log.warning(f"{y.name}: dropped redundant covariates {', '.join(null.dropped_covariates)}")
     return y, Predicted(predictions, y, design, null) if predictions else null
+
+
+def _marked(null: NullModel) -> NullModel:
+    """A set's genotypes are selected for one cohort, in which the names tell the covariates."""
+    null.design = null.covariate_names
+    return null
 
 
 def _only(y: pd.Series, usable: Any, what: str) -> pd.Series:

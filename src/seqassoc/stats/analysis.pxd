@@ -17,6 +17,7 @@ cdef class Analysis:
     cdef bint depth_matters(self) except -1
     cdef bint is_normal(self) except -1
     cdef DepthModel depth(self)
+    cdef dict shared(self)
     cdef ScoreSummary summary(self, bint observed=*)
     cdef Groups groups(self)
     cdef check_drawable(self)

@@ -8,7 +8,7 @@ from seqassoc.stats.coding cimport recode, reestimate
 from seqassoc.stats.depth cimport depth_is_related
 from seqassoc.stats.parts cimport depth_parts, group_parts
 from seqassoc.stats.patterns cimport find_patterns
-from seqassoc.stats.summary cimport summarise
+from seqassoc.stats.summary cimport summarise, with_observed_information, with_random_reads
 
 # The covariance of this many variants takes 1.2 GB.
 MAX_VARIANTS = 12_000
@@ -45,18 +45,23 @@ cdef class Analysis:
             self.cache["depth"] = DepthModel(self.null, self.region)
         return self.cache.get("depth")
 
+    cdef dict shared(self):
+        """A cache for what depends on V alone, which all normal traits of one design have."""
+        if not self.is_normal():
+            return self.cache
+        return self.region.by_design.setdefault(self.null.design, {})
+
     cdef ScoreSummary summary(self, bint observed=False):
         if self.region.n_variants > MAX_VARIANTS:
             raise UntestableError(f"more than {MAX_VARIANTS} variants")
-        key = "summary", observed
-        if key in self.cache:
-            return self.cache[key]
-        depth = None if observed else self.depth()
-        if self.whole is None or depth is not None:
-            self.cache[key] = summarise(self.null, self.region, observed, depth)
-        else:
-            columns = np.searchsorted(self.whole.region.kept, self.region.kept)
-            self.cache[key] = self.whole.summary(observed).part(columns)
+        if (key := ("summary", observed)) not in self.cache:
+            if observed:
+                made = with_observed_information(_usual_summary(self), self.null, self.region)
+            elif self.depth_matters():
+                made = with_random_reads(self.null, self.region, self.depth())
+            else:
+                made = _usual_summary(self)
+            self.cache[key] = made
         return self.cache[key]
 
     cdef Groups groups(self):
@@ -105,6 +110,13 @@ cdef class Analysis:
         if "working" not in self.cache:
             self.cache["working"] = _working(self, null)
         return self.cache["working"]
+
+
+cdef ScoreSummary _usual_summary(Analysis self):
+    if self.whole is None or self.depth_matters():
+        return summarise(self.null, self.region, self.shared())
+    columns = np.searchsorted(self.whole.region.kept, self.region.kept)
+    return self.whole.summary().part(columns, self.shared())
 
 
 cdef Parts _parts(Analysis analysis):

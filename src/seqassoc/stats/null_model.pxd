@@ -9,6 +9,8 @@ cdef class NullModel:
     cdef readonly double dispersion
     cdef readonly object fitted, residuals, weights, coefficients, index
     cdef readonly tuple covariate_names, dropped_covariates
+    # Equal for Gaussian models that are known to have the same samples and covariates.
+    cdef public object design
     # Samples x rank, with a constant first column and basis' diag(weights) basis = I.
     cdef object basis
     cdef double residual_squares

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from seqassoc._arrays import Floats
 
 class NullModel:
+    design: object
     def __init__(
         self,
         y: ArrayLike,

@@ -61,7 +61,7 @@ cdef class NullModel:
         if family != "gaussian":
             self.step = np.ones(len(y))
             self.excess = -self.fitted if family == "binomial" else np.zeros(len(y))
-        self.note = ""
+        self.note, self.design = "", object()
         self.family, self.index, self.n_samples = str(family), index, len(y)
 
     cdef object score_columns(self):
@@ -128,7 +128,7 @@ cdef class NullModel:
         model.fitted, model.weights, model.basis, model.note = self.fitted, weights, basis, note
         model.residuals = residuals - weights * product(basis, product(basis.T, residuals))
         model.residual_squares, model.dispersion = np.square(model.residuals).sum(), 1
-        model.needs_no_change = True
+        model.needs_no_change, model.design = True, self.design
         return model
 
     def __repr__(self):

@@ -6,6 +6,7 @@ cdef class Region:
     cdef readonly object alt_frequency  # of every variant given
     cdef readonly object kept  # which of them are tested
     cdef readonly object maf, positions  # of those tested
+    cdef dict by_design  # see Analysis.shared
     cdef bint hard_calls
     cdef object means  # of the columns, which a recoding makes other than 2 maf
     cdef object terms  # 1 for a column that is a variant's second parameter, else 0

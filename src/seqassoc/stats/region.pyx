@@ -126,6 +126,7 @@ cdef class Region:
     """
 
     def __cinit__(self, genotypes, positions=None, frequencies=None):
+        self.by_design = {}
         if isinstance(genotypes, _Columns):
             self._read_columns((<_Columns>genotypes).rows)
             return

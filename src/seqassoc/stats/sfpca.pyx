@@ -23,7 +23,9 @@ from seqassoc.stats.summary cimport NO_VARIANCE, ScoreSummary
 AUTO_SMOOTHING = (0.0, 1e-6, 1e-4, 1e-2)
 MAX_DIMENSIONS = 4000
 
-Fit = namedtuple("Fit", "log_pvalue significance smoothing vectors explained")
+# The directions give scores of variance 1, and times their scales they are the curves.
+Components = namedtuple("Components", "smoothing directions scales explained")
+Fit = namedtuple("Fit", "log_pvalue significance components")
 
 
 cdef class SFPCA(AssociationTest):
@@ -59,15 +61,10 @@ cdef class SFPCA(AssociationTest):
         cdef Region region = analysis.region
         if self.method == "discrete" and region.n_variants > MAX_DIMENSIONS:
             raise UntestableError(f"more than {MAX_DIMENSIONS} variants for the discrete method")
-        cdef ScoreSummary summary = analysis.summary()
-        positions = region.positions
-        if positions is None:
-            positions = np.unique(region.kept, return_inverse=True)[1]
-        basis = BASES[self.method](
-            unit_positions(positions), summary.score, summary.covariance, self.n_basis
-        )
-        grid = AUTO_SMOOTHING if self.smoothing == "auto" else (float(self.smoothing),)
-        fits = [fit for mu in grid if (fit := self.fit(analysis, basis, mu)) is not None]
+        key = "sfpca", self.method, self.n_basis, self.smoothing, self.explained
+        if key not in (shared := analysis.shared()):
+            shared[key] = self.components(analysis.summary(), region)
+        fits = [self.fit(analysis, components) for components in shared[key]]
         if not fits:
             raise UntestableError(NO_VARIATION)
         best = min(fits, key=_significance)
@@ -75,39 +72,44 @@ cdef class SFPCA(AssociationTest):
         if len(fits) > 1:
             result = cauchy([fit.significance for fit in fits], None)
             result.statistic, result.df = leading.statistic, leading.df
-        curves = basis.curves(best.smoothing, best.vectors.T)
-        # An eigenvector's sign is arbitrary; this makes it the same everywhere.
-        curves *= np.where(curves.max(axis=0) >= -curves.min(axis=0), 1, -1)
+        curves = best.components.directions * best.components.scales
         result.fields = {
-            "smoothing": best.smoothing,
+            "smoothing": best.components.smoothing,
             "variants": region.kept,
             "components": curves,
-            "explained": best.explained,
+            "explained": best.components.explained,
             "deferred_scores": Deferred(partial(_scores, region, curves / region.n_variants)),
         }
         return result
 
-    cdef object fit(self, Analysis analysis, basis, double smoothing):
-        """None if no component varies."""
-        score, covariance = basis.reduce(smoothing)
-        floor = NO_VARIANCE * analysis.summary().reference.sum()
-        values, vectors, shares = leading_components(covariance, self.explained, floor)
-        if len(values) == 0:
-            return None
-        whitening = vectors / np.sqrt(values)[:, None]
+    cdef list components(self, ScoreSummary summary, Region region):
+        """For each smoothing that leaves any that vary."""
+        positions, found = region.positions, []
+        if positions is None:
+            positions = np.unique(region.kept, return_inverse=True)[1]
+        basis = BASES[self.method](unit_positions(positions), summary.covariance, self.n_basis)
+        floor = NO_VARIANCE * summary.reference.sum()
+        for mu in AUTO_SMOOTHING if self.smoothing == "auto" else (float(self.smoothing),):
+            values, vectors, shares = leading_components(basis.reduce(mu), self.explained, floor)
+            if len(values):
+                directions = basis.curves(mu, vectors.T / np.sqrt(values))
+                # An eigenvector's sign is arbitrary; this makes the curves the same everywhere.
+                signs = np.where(directions.max(axis=0) >= -directions.min(axis=0), 1, -1)
+                found.append(Components(mu, directions, signs * np.sqrt(values), shares))
+        return found
 
-        def directions():
-            return basis.curves(smoothing, whitening.T)
+    cdef object fit(self, Analysis analysis, components):
+        directions = components.directions
 
         def project(scores):
-            return product(directions().T, scores)
+            return product(directions.T, scores)
 
-        statistic = np.square(product(whitening, score)).sum()
+        statistic = np.square(project(analysis.summary().score)).sum()
         cdef SumOfSquares found = sum_of_squares(
-            analysis, project, statistic, len(values), self.tail
+            analysis, project, statistic, directions.shape[1], self.tail
         )
-        found.directions = directions
-        return Fit(found.log_pvalue, found, smoothing, vectors, shares)
+        found.directions = lambda: directions
+        return Fit(found.log_pvalue, found, components)
 
 
 def _significance(fit):

@@ -23,9 +23,9 @@ def unit_positions(positions):
 cdef class FourierBasis:
     """About half as many functions as variants, unless `size` is given."""
 
-    cdef object functions, roughness, score, covariance
+    cdef object functions, roughness, covariance
 
-    def __cinit__(self, t, score, covariance, size):
+    def __cinit__(self, t, covariance, size):
         if size is None:
             size = 2 * min((len(t) + 3) // 4, MAX_HARMONICS) + 1
         harmonics = (np.arange(size) + 1) // 2
@@ -33,13 +33,12 @@ cdef class FourierBasis:
         turns = np.cumprod(np.tile(np.exp(2j * np.pi * t)[:, None], size // 2), axis=1)
         self.functions = np.hstack([np.ones((len(t), 1)), 2**0.5 * turns.view(float)[:, :size - 1]])
         self.roughness = (2 * np.pi * harmonics) ** 4
-        self.score = product(self.functions.T, score)
         self.covariance = product(self.functions.T, product(covariance, self.functions))
 
     def reduce(self, double smoothing):
-        """T'U and T'VT."""
+        """T'VT"""
         damping = (1 + smoothing * self.roughness) ** -0.5
-        return damping * self.score, damping * self.covariance * damping[:, None]
+        return damping * self.covariance * damping[:, None]
 
     def curves(self, double smoothing, vectors):
         """T @ vectors"""
@@ -49,22 +48,20 @@ cdef class FourierBasis:
 cdef class DiscreteBasis:
     """One value of the curve at each distinct position, which tied variants share."""
 
-    cdef object knots, knot_of, masses, score, covariance
+    cdef object knots, knot_of, masses, covariance
 
-    def __cinit__(self, t, score, covariance, size):
+    def __cinit__(self, t, covariance, size):
         order = np.argsort(t, kind="stable")
         self.knots, self.knot_of, counts = np.unique(t, return_inverse=True, return_counts=True)
         first = np.cumsum(counts) - counts
         self.masses = counts / len(t)
-        self.score = np.add.reduceat(score[order], first)
         by_row = np.add.reduceat(covariance[order], first)
         self.covariance = np.add.reduceat(by_row.T[order], first)
 
     def reduce(self, double smoothing):
         band = _penalty_factor(self.knots, self.masses, smoothing)
         half = _solve_banded(band, self.covariance, True)
-        score = _solve_banded(band, self.score[:, None], True)[:, 0]
-        return score, _solve_banded(band, half.T, True)
+        return _solve_banded(band, half.T, True)
 
     def curves(self, double smoothing, vectors):
         band = _penalty_factor(self.knots, self.masses, smoothing)

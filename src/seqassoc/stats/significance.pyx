@@ -233,8 +233,11 @@ cdef SumOfSquares sum_of_squares(Analysis analysis, project, double statistic, d
 cdef Significance whitened_squares(Analysis analysis, directions, str tail):
     """The joint test of the rows of `directions` times the score, or of the score if None."""
     cdef ScoreSummary summary = analysis.summary()
-    _, covariance, reference = summary.along(directions)
-    factor, pivots = pivoted_cholesky(covariance, reference, NO_VARIANCE)
+    known = analysis.shared() if directions is None else {}
+    if "factor" not in known:
+        _, covariance, reference = summary.along(directions)
+        known["factor"] = pivoted_cholesky(covariance, reference, NO_VARIANCE)
+    factor, pivots = known["factor"]
     if len(pivots) == 0:
         raise UntestableError(NO_VARIATION)
     triangle = factor[:, pivots]
@@ -266,6 +269,7 @@ cdef Significance linear(Analysis analysis, weights, str tail):
         raise UntestableError(NO_VARIATION)
     cdef double error = variance**-0.5
     cdef Significance self = _standardised(analysis, weights * error / unit, score * error, tail)
+    unit /= analysis.summary().unit
     self.fields = {"beta": score / variance / unit, "se": error / unit}
     return self
 

@@ -8,7 +8,7 @@ from seqassoc.stats.sparse_rows cimport SparseRows
 cdef class SkatSum(SumOfSquares):
     cdef object variant_weights  # the largest is 1
     cdef Spectrum spectrum
-    cdef dict known
+    cdef tuple key  # under which its slow steps are kept
 
     cdef SparseRows weighted_genotypes(self)
     cdef bint is_normal_at(self, double q) except -1

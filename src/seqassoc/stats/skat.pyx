@@ -81,9 +81,21 @@ cdef class SkatSum(SumOfSquares):
         return SumOfSquares.under_own_laws(self)
 
     cdef tuple calibrated(self):
-        if "calibrated" not in self.known:
-            self.known["calibrated"] = SumOfSquares.calibrated(self)
-        return self.known["calibrated"]
+        if (key := ("calibrated", self.key)) not in self.analysis.cache:
+            self.analysis.cache[key] = SumOfSquares.calibrated(self)
+        return self.analysis.cache[key]
+
+
+cdef tuple _spectrum(ScoreSummary summary, weights):
+    """With its eigenvalues and their multiplicities."""
+    covariance = summary.covariance * weights
+    covariance *= weights[:, None]
+    cdef Spectrum spectrum = dominant_part(covariance)
+    values = eigenvalues(spectrum.matrix.copy())
+    values = values[values > NO_VARIANCE * (weights**2 * summary.reference).max()]
+    if len(values) == 0:
+        raise UntestableError(NO_VARIATION)
+    return (spectrum, *spectrum.with_rest(values, 1))
 
 
 cdef SkatSum skat(Analysis analysis, weights, str tail):
@@ -92,20 +104,13 @@ cdef SkatSum skat(Analysis analysis, weights, str tail):
     cdef double unit = weights.max()
     cdef SkatSum self = SkatSum()
     self.variant_weights = weights = weights / unit
-    self.known = analysis.cache.setdefault(("skat", weights.tobytes(), tail), {})
-    if not self.known:
-        covariance = summary.covariance * weights
-        covariance *= weights[:, None]
-        self.spectrum = dominant_part(covariance)
-        self.known.update(spectrum=self.spectrum, values=eigenvalues(self.spectrum.matrix.copy()))
-    self.spectrum, values = self.known["spectrum"], self.known["values"]
-    values = values[values > NO_VARIANCE * (weights**2 * summary.reference).max()]
-    if len(values) == 0:
-        raise UntestableError(NO_VARIATION)
+    self.key, shared = ("skat", weights.tobytes(), tail), analysis.shared()
+    if self.key not in shared:
+        shared[self.key] = _spectrum(summary, weights)
+    self.spectrum, values, freedom = shared[self.key]
     cdef double statistic = np.square(weights * summary.score).sum()
-    values, freedom = self.spectrum.with_rest(values, 1)
     self.fill(analysis, lambda scores: scores * weights[:, None], statistic, values, freedom, tail)
-    self.fields = {"statistic": statistic * unit * unit}
+    self.fields = {"statistic": statistic * (unit / summary.unit) ** 2}
     return self
 
 

@@ -190,8 +190,10 @@ cdef class SKATO(AssociationTest):
         weights = variant_weights(self.weights, analysis.region, per_allele=True)
         cdef SkatSum alone = skat(analysis, weights, self.tail)
         weights = alone.variant_weights
-        floor = NO_VARIANCE * (weights**2 * summary.reference).max()
-        cdef Mixtures mixtures = Mixtures(alone.spectrum, len(weights), floor)
+        if (key := ("mixtures", alone.key)) not in (shared := analysis.shared()):
+            floor = NO_VARIANCE * (weights**2 * summary.reference).max()
+            shared[key] = Mixtures(alone.spectrum, len(weights), floor)
+        cdef Mixtures mixtures = shared[key]
         cdef BestMixture result = BestMixture()
         result.analysis, result.reduction = analysis, "largest sum"
         result.mixtures, result.alone = mixtures, alone

@@ -11,13 +11,15 @@ NO_VARIANCE = 1e-10
 
 
 cdef class ScoreSummary:
-    cdef ScoreSummary part(self, columns):
+    cdef ScoreSummary part(self, columns, dict shared):
         if len(columns) == len(self.score):
             return self
+        if "products" not in shared:
+            covariance = self.covariance.take(columns, 0).take(columns, 1)
+            shared["products"] = covariance, self.reference[columns], self.loadings[columns]
         cdef ScoreSummary part = ScoreSummary.__new__(ScoreSummary)
-        part.score, part.reference = self.score[columns], self.reference[columns]
-        part.covariance = self.covariance.take(columns, 0).take(columns, 1)
-        part.loadings = self.loadings[columns]
+        part.unit, part.score = self.unit, self.score[columns]
+        part.covariance, part.reference, part.loadings = shared["products"]
         return part
 
     cdef tuple along(self, directions):
@@ -36,39 +38,56 @@ cdef class ScoreSummary:
         return np.where(varies, variances, np.inf) ** -0.5
 
 
-cdef tuple _cross_products(NullModel null, Region region):
-    """G'WG, and G'[r, WB] for the null model's basis B."""
+cdef object _products(Region region, columns):
+    if region.sparse is not None:
+        return region.imputed().times(columns)
+    return product(region.dense, columns)
+
+
+cdef object _gram(NullModel null, Region region):
+    """G'WG"""
     cdef SparseRows rows
     if region.sparse is not None:
         samples, rows = region.carriers()
-        products = region.imputed().times(null.score_columns())
-        return rows.weighted_gram(null.weights[samples]), products
-    dense, is_gaussian = region.dense, null.family == "gaussian"
-    raw = gram(dense) if is_gaussian else weighted_gram(dense, null.weights)
-    return raw, product(dense, null.score_columns())
+        return rows.weighted_gram(null.weights[samples])
+    is_gaussian = null.family == "gaussian"
+    return gram(region.dense) if is_gaussian else weighted_gram(region.dense, null.weights)
 
 
-cdef ScoreSummary summarise(NullModel null, Region region, bint observed, DepthModel depth):
-    """With `observed`, V is the observed information of Xu (2023), which can be indefinite."""
-    raw, products = _cross_products(null, region)
-    loadings = products[:, 1:]
-    cdef bint estimates_scale = observed and null.family == "gaussian"
-    cdef double phi = null.dispersion
-    if estimates_scale:
-        phi *= 1 - null.rank / <double>null.n_samples
-
+cdef ScoreSummary summarise(NullModel null, Region region, dict shared):
+    """`shared` keeps what holds for any trait with the same covariates and weights."""
     cdef ScoreSummary summary = ScoreSummary.__new__(ScoreSummary)
-    summary.score, summary.reference = products[:, 0] / phi, raw.diagonal() / phi
-    summary.loadings = loadings
-    if depth is not None:
-        summary.score, summary.covariance = depth.score() / phi, depth.covariance() / phi**2
-        return summary
+    if "products" in shared:
+        score = _products(region, null.residuals[:, None])[:, 0]
+    else:
+        covariance, products = _gram(null, region), _products(region, null.score_columns())
+        score, loadings, reference = products[:, 0], products[:, 1:], covariance.diagonal().copy()
+        covariance -= gram(loadings)
+        shared["products"] = covariance, reference, loadings
+    summary.covariance, summary.reference, summary.loadings = shared["products"]
+    summary.unit = null.dispersion**0.5
+    summary.score = score / summary.unit
+    return summary
 
-    summary.covariance = covariance = raw
-    covariance -= gram(loadings)
-    covariance /= phi
-    if region.likelihoods is not None and observed:
+
+cdef ScoreSummary with_observed_information(ScoreSummary usual, NullModel null, Region region):
+    """V as Xu (2023) has it, which can be indefinite."""
+    cdef bint estimates_scale = null.family == "gaussian"
+    cdef double phi = null.dispersion * (1 - estimates_scale * null.rank / <double>null.n_samples)
+    cdef ScoreSummary summary = ScoreSummary.__new__(ScoreSummary)
+    summary.unit, summary.score = 1, usual.score * usual.unit / phi
+    summary.reference, summary.loadings = usual.reference / phi, usual.loadings
+    summary.covariance = covariance = usual.covariance / phi
+    if region.likelihoods is not None:
         covariance += region.posterior_covariance(null.weights / phi - (null.residuals / phi) ** 2)
     if estimates_scale:
         covariance -= 2.0 / null.n_samples * np.outer(summary.score, summary.score)
+    return summary
+
+
+cdef ScoreSummary with_random_reads(NullModel null, Region region, DepthModel depth):
+    cdef ScoreSummary summary = ScoreSummary.__new__(ScoreSummary)
+    cdef double phi = null.dispersion
+    summary.unit, summary.reference = 1, product(region.dense**2, null.weights) / phi
+    summary.score, summary.covariance = depth.score() / phi, depth.covariance() / phi**2
     return summary
