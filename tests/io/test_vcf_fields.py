@@ -5,25 +5,24 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import seqassoc as sa
-from seqassoc.io.htslib import VcfHandle
+from seqassoc.io.htslib import VcfHeader
 from seqassoc.io.variants import Block
 from seqassoc.io.vcf_fields import Decoder
-from seqassoc.io.vcf_text import TextVcf
+from seqassoc.io.vcf_file import open_records
 from tests.scanning.files import write_vcf
 
 NAN = np.nan
 
 
-@pytest.fixture(params=["htslib", "text"])
-def decode(tmp_path, request):
+@pytest.fixture(params=["bcf", "text"])
+def decode(tmp_path, request, convert):
     def run(field, alts, keys, cells, chrom="1"):
         samples = [f"s{number}" for number in range(len(cells.split()))]
         path = write_vcf(
             tmp_path / "one.vcf", samples, [f"{chrom} 5 . A {alts} . . . {keys} {cells}"]
         )
-        reader = VcfHandle(path)
-        if request.param == "text":
-            reader = TextVcf(path, len(samples), reader.format_types(), None)
+        path = convert(path, ".bcf") if request.param == "bcf" else path
+        reader = open_records(path, VcfHeader(path), None)
         columns = Decoder(field, 0.01).decode(next(reader.records())).values()
         block = Block.from_columns(columns, len(samples), field)
         data = block.genotypes

@@ -1,10 +1,11 @@
 """The blocked gzip format, as in section 4.1 of the SAM specification."""
 
-import gzip
+import io
 import struct
-import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from isal import isal_zlib
 
@@ -14,6 +15,24 @@ END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _START, _HEADER = END[:4], END[:16]
 # A block has at most 65,536 bytes, even if its text does not shrink.
 _TEXT_PER_BLOCK = 0xFF00
+
+
+class Blocks(io.RawIOBase):
+    """The text from a file's current block on. Each block is checked before any of it is given."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._text = file, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not self._text and (start := self._file.read(len(_HEADER) + 2)):
+            rest = max(int.from_bytes(start[len(_HEADER) :], "little") + 1 - len(start), 0)
+            self._text = memoryview(isal_zlib.decompress(start + self._file.read(rest), 31, 2**16))
+        size = min(len(buffer), len(self._text))
+        buffer[:size], self._text = self._text[:size], self._text[size:]
+        return size
 
 
 def check_bgzf_end(path: Path) -> None:
@@ -30,13 +49,10 @@ def is_end(path: Path, virtual_offset: int) -> bool:
     start, within = divmod(virtual_offset, 2**16)
     if start > path.stat().st_size:
         return False
-    with path.open("rb") as file:
+    with path.open("rb") as file, suppress(isal_zlib.error):  # type: ignore[arg-type]
         file.seek(start)
-        rest = file.read(2**17)
-    try:
-        return len(gzip.decompress(rest)) == within and len(rest) < 2**17
-    except (OSError, EOFError, zlib.error):
-        return False
+        return len(io.BufferedReader(Blocks(file)).read(within + 1)) == within
+    return False
 
 
 def compress(pieces: Iterable[bytes]) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""A .tbi or .csi index: where to start reading a sorted text file, and where a file should end.
+"""A .tbi or .csi index: where to start reading a sorted file, and where a file should end.
 
 The layouts are those of the tabix and CSI specifications.
 """
@@ -6,25 +6,24 @@ The layouts are those of the tabix and CSI specifications.
 import io
 import struct
 from bisect import bisect_right
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from seqassoc.errors import InputError
 from seqassoc.io.bgzf import is_end
-from seqassoc.io.lines import byte_lines
+from seqassoc.io.lines import byte_stream
 
 _TABIX_SHIFT, _TABIX_DEPTH = 14, 5
 
 
 class Index:
-    """That of a BCF file has no names, and serves only to check that it fits."""
+    """That of a BCF file has no names, so its contigs go by their numbers, as text."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._end = path, 0
         try:
-            with closing(byte_lines(path)) as lines:
-                self._data = io.BytesIO(b"".join(lines))
+            with byte_stream(path) as stream:
+                self._data = io.BytesIO(stream.read())
             self._landmarks = self._read_contigs()
         except (struct.error, ValueError, OverflowError, IndexError):
             raise InputError(f"the index {path} is damaged; make it again, or remove it") from None
@@ -64,7 +63,7 @@ class Index:
             names = self._data.read(length).decode().split("\0")[:-1]
         count = self._take("i")[0] if is_csi else len(names)
         contigs = [self._read_contig(is_csi, shift, depth) for _ in range(count)]
-        return dict(zip(names, contigs, strict=bool(described)))
+        return dict(zip(names if described else map(str, range(count)), contigs, strict=True))
 
     def _read_contig(self, is_csi: bool, shift: int, depth: int) -> list[tuple[int, int]]:
         """Pairs of a position and the offset of the first record that reaches it."""

@@ -58,7 +58,7 @@ class Decoder:
         return columns
 
     def _known_frequency(self, record: Any, allele: int) -> float:
-        values = np.atleast_1d(np.array(record.INFO.get(self.frequency_key), float))
+        values = np.atleast_1d(np.array(record.info(self.frequency_key), float))
         if len(values) != len(record.ALT) or not 0 <= values[allele - 1] <= 1:
             raise ValueError(f"INFO/{self.frequency_key} is not a frequency for each ALT")
         return float(values[allele - 1])

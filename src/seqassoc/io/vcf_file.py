@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from seqassoc.errors import InputError
+from seqassoc.io.bcf import Bcf
 from seqassoc.io.bgzf import check_bgzf_end
 from seqassoc.io.genotype_file import GenotypeFile, Record, SequentialFile
-from seqassoc.io.htslib import VcfHandle
+from seqassoc.io.htslib import VcfHeader
 from seqassoc.io.intervals import Interval, merge
-from seqassoc.io.lines import byte_lines
+from seqassoc.io.lines import byte_stream
+from seqassoc.io.records import Cursor, RecordFile
 from seqassoc.io.samples import Samples
 from seqassoc.io.tabix import Index
 from seqassoc.io.text import suggestion
@@ -30,45 +32,35 @@ _INDEX_WINDOW = 16_384
 class VcfFile(GenotypeFile):
     knows_ref = True
 
-    def __init__(self, path: Path, field: str | None, **decoding: Any) -> None:
+    def __init__(self, path: Path, field: str | None, index: Index | None, **decoding: Any) -> None:
         super().__init__(path)
-        check_bgzf_end(self.path)
-        with closing(VcfHandle(self.path)) as handle:
-            self.n_samples, self._contigs = len(handle.samples), handle.declared("CONTIG")
-            self._types = handle.format_types()
-            self.field = self._choose_field(field, declared_fields(self._types))
-            keys = [f"INFO/{key}" for key in handle.declared("INFO")]
-        with closing(byte_lines(self.path)) as lines:
-            self._is_text = not next(lines).startswith(b"BCF")
-        self._decoder = Decoder(self.field, **decoding)
+        header = VcfHeader(self.path)
+        self.n_samples, self._contigs = len(header.samples), [*header.numbered("CONTIG").values()]
+        self.field = self._choose_field(field, declared_fields(header.format_types()))
+        self._reader, self._decoder = (
+            open_records(self.path, header, index),
+            Decoder(self.field, **decoding),
+        )
+        keys = [f"INFO/{key}" for key in header.numbered("INFO").values()]
         if (key := self._decoder.frequency_key) and (name := f"INFO/{key}") not in keys:
             raise InputError(f"{path} does not declare {name}; {suggestion(name, keys)}")
-
-    def _reader(
-        self, *, sites_only: bool = False, index: Index | None = None
-    ) -> VcfHandle | TextVcf:
-        if not self._is_text:
-            return VcfHandle(self.path, sites_only=sites_only)
-        return TextVcf(self.path, self.n_samples, self._types, index)
 
     def contigs(self) -> list[str]:
         return self._contigs
 
     def samples(self) -> Samples:
-        with closing(VcfHandle(self.path)) as handle:
-            return Samples(self.path, np.array(handle.samples, object))
+        return Samples(self.path, np.array(VcfHeader(self.path).samples, object))
 
     def sites(self) -> Sites:
-        with closing(self._reader(sites_only=True)) as handle:
-            numbered = self._numbered(handle.records())
-            return Sites.from_rows(row for pair in numbered for row in self._site_rows(*pair))
+        numbered = self._numbered(self._reader.records())
+        return Sites.from_rows(row for pair in numbered for row in self._site_rows(*pair))
 
     def _numbered(self, records: Iterable[Any]) -> Iterator[tuple[int, Any]]:
         return enumerate(records)
 
     def _site_rows(self, number: int, record: Any) -> list[SiteRow]:
         alleles, alts = tested_alleles(record), record.ALT
-        if not alleles and (record.INFO.get("END") or 0) > record.POS:
+        if not alleles and (record.info("END") or [0])[0] > record.POS:
             raise InputError(
                 f"{self.path} has a reference block at {record.CHROM}:{record.POS}; "
                 "a gVCF must be merged and genotyped first"
@@ -79,22 +71,18 @@ class VcfFile(GenotypeFile):
 
 class StreamedVcf(VcfFile, SequentialFile):
     def _records(self) -> Generator[Record, None, None]:
-        with closing(self._reader()) as handle:
-            yield from (partial(self._decoder.decode, record) for record in handle.records())
+        with closing(self._reader.records()) as records:
+            yield from (partial(self._decoder.decode, record) for record in records)
 
 
 class IndexedVcf(VcfFile):
     """Its records are numbered among those at the same position."""
 
-    def __init__(self, path: Path, field: str | None, index: Index, **decoding: Any) -> None:
-        super().__init__(path, field, **decoding)
-        self._index = index if self._is_text else None
-
     def companions(self) -> list[Path]:
         return _indexes(self.path)
 
-    def _open(self) -> VcfHandle | TextVcf:
-        return self._reader(index=self._index)
+    def _open(self) -> Cursor:
+        return Cursor(self._reader)
 
     def _numbered(self, records: Iterable[Any]) -> Iterator[tuple[int, Any]]:
         previous, number = None, 0
@@ -132,14 +120,24 @@ class IndexedVcf(VcfFile):
 
 
 def open_vcf(path: Path, field: str | None, **decoding: Any) -> VcfFile:
+    if path.is_file():
+        check_bgzf_end(path)
     if not (path.is_file() and (paths := _indexes(path))):
-        return StreamedVcf(path, field, **decoding)
-    check_bgzf_end(path)
+        return StreamedVcf(path, field, None, **decoding)
     (index := Index(paths[0])).check_fit(path)
     if index.is_empty or int(paths[0].stat().st_mtime) < int(path.stat().st_mtime):
         log.warning(f"the index of {path} is older or empty, so the whole file is read")
-        return StreamedVcf(path, field, **decoding)
+        return StreamedVcf(path, field, None, **decoding)
     return IndexedVcf(path, field, index, **decoding)
+
+
+def open_records(path: Path, header: VcfHeader, index: Index | None) -> RecordFile:
+    with byte_stream(path) as stream:
+        is_binary = stream.read(3) == b"BCF"
+    if not is_binary:
+        return TextVcf(path, len(header.samples), header.format_types(), index)
+    keys = header.numbered("INFO", "FORMAT")
+    return Bcf(path, len(header.samples), header.numbered("CONTIG"), keys, index)
 
 
 def _indexes(path: Path) -> list[Path]:

@@ -1,7 +1,7 @@
-"""The records of a VCF text file, with the few of cyvcf2's attributes that a scan reads."""
+"""The records of a VCF text file."""
 
 import re
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from seqassoc.errors import InputError
-from seqassoc.io.intervals import Interval
 from seqassoc.io.lines import byte_lines
+from seqassoc.io.records import RecordFile
 from seqassoc.io.sample_text import Kind, read_field
 from seqassoc.io.tabix import Index
 
@@ -23,26 +23,21 @@ class TextRecord:
         self._line, self._start, self._file = line, len(fixed), file
         columns = fixed.decode(errors="replace").split("\t")
         self.CHROM, position, name, self.REF, alts, _, filters, self._info, keys = columns
-        self.POS, self.ID = int(position), None if name == "." else name
+        self.POS, self.ID = int(position), name
         self.ALT, self.FORMAT = [] if alts == "." else alts.split(","), keys.split(":")
-        self.FILTER = None if filters in ("PASS", ".") else filters
+        self.FILTER = filters not in ("PASS", ".")
 
-    @property
-    def INFO(self) -> "TextRecord":
-        return self
-
-    def get(self, key: str) -> Any:
+    def info(self, key: str) -> Any:
         """The numbers of an INFO key, or None."""
         for entry in self._info.split(";"):
             if entry.startswith(f"{key}="):
                 try:
-                    numbers = [float(text) for text in entry[len(key) + 1 :].split(",")]
+                    return [float(text) for text in entry[len(key) + 1 :].split(",")]
                 except ValueError:
                     return None
-                return numbers[0] if len(numbers) == 1 else numbers
         return None
 
-    def format(self, key: str, _type: type | None = None) -> Any:
+    def format(self, key: str) -> Any:
         field, file = self.FORMAT.index(key), self._file
         if key == "LGT":
             cells = self._line[self._start :].decode(errors="replace").split()
@@ -68,16 +63,14 @@ class TextRecord:
         return InputError(f"{self._file.path} is damaged or has a malformed record at {place}")
 
 
-class TextVcf:
+class TextVcf(RecordFile):
     """`types` are those that the header gives to the FORMAT keys."""
 
     def __init__(
         self, path: Path, n_samples: int, types: Mapping[str, str], index: Index | None
     ) -> None:
-        self.path, self.n_samples, self.types, self._index = path, n_samples, types, index
-
-    def close(self) -> None:
-        """Each reading opens the file for itself."""
+        super().__init__(path, n_samples, index)
+        self.types = types
 
     def records(self, offset: int = 0) -> Generator[TextRecord, None, None]:
         record = None
@@ -86,21 +79,7 @@ class TextVcf:
                 if line.startswith(b"#") or line.isspace():
                     continue
                 if not (fixed := _FIXED_COLUMNS.match(line)):
-                    where = f" after {record.CHROM}:{record.POS}" if record else ""
-                    cause = "or its index is damaged, or it" if offset else "is damaged or"
-                    raise InputError(f"{self.path} {cause} has a malformed record{where}")
+                    raise self._damaged(record, offset)
                 yield (record := TextRecord(line, fixed[0], self))
         if record:
             record.check()  # a file cut within its last line
-
-    def query(self, interval: Interval) -> Iterator[TextRecord]:
-        """The records whose POS lies in the interval."""
-        offset = self._index and self._index.offset(interval.chrom, interval.start)
-        if not offset:
-            return
-        with closing(self.records(offset)) as records:
-            for record in records:
-                if interval.chrom != record.CHROM or interval.end < record.POS:
-                    return
-                if interval.start < record.POS:
-                    yield record

@@ -33,7 +33,7 @@ def numbers(record: Any, field: str) -> tuple[NDArray[Any], Flags | None]:
 def integers(record: Any, field: str) -> NDArray[np.int32] | None:
     """Each sample's first value, negative if missing; None if the record has no such integers."""
     values = record.format(field) if field in record.FORMAT else None
-    return None if values is None or values.dtype.kind != "i" else values[:, 0]
+    return None if values is None or values.dtype.kind != "i" or not values.size else values[:, 0]
 
 
 def genotype_index(first: Any, second: Any) -> Any:
@@ -43,12 +43,12 @@ def genotype_index(first: Any, second: Any) -> Any:
 
 
 def encoded_calls(record: Any) -> NDArray[np.int32]:
-    """GT as 2 (allele + 1) + phase, or 0 if missing: a third of the cost of cyvcf2's own array."""
+    """GT as 2 (allele + 1) + phase, or 0 if missing."""
     if "GT" not in record.FORMAT:
         return _global_calls(record)
-    calls: NDArray[np.int32] | None = record.format("GT", int)
-    if calls is None:
-        raise ValueError("the header does not declare GT as a string")
+    calls: NDArray[np.int32] = record.format("GT")
+    if calls.dtype != np.int32 or calls.size == 0:
+        raise ValueError("GT does not hold calls")
     return calls
 
 

@@ -119,7 +119,7 @@ def _numbers(cells: pd.Series, kind: str, path: Path) -> pd.Series:
     elif "pvalue" in str(cells.name):
         is_right = numbers.between(0, 1e300 if cells.name == "neg_log10_pvalue" else 1)
     if not (is_right := is_right | (cells.isin(("NA", "")) & (kind != "int64"))).all():
-        line = is_right.idxmin()
+        line = cells.index[~is_right][0]
         raise InputError(f"{path}, line {line}: {cells[line]!r} cannot be {cells.name!r}")
     return numbers
 

@@ -68,8 +68,7 @@ def write_cohort(
         genome = _Genome(source, samples, sets, seed)
         values, truth = genome.causes(causal_sets, design, effect, threads)
         table = _phenotypes(genome.rng(_TRAITS), values, cases)
-        in_cases = depth if case_depth is None else case_depth
-        depths = None if depth is None else np.where(table.binary, in_cases, depth).astype(float)
+        depths = None if depth is None else np.where(table.binary, case_depth or depth, depth)
         genome.write(vcf, VcfText(depths, error), table.IID.tolist(), threads)
     write_text(genome.intervals(), bed)
     write_table(table, pheno)

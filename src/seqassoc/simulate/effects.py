@@ -79,7 +79,7 @@ def genetic_values(calls: Any, effects: ArrayLike, penetrance: str = "multiplica
     """
     check_choice("penetrance", penetrance, PENETRANCES)
     causal = np.flatnonzero(effects := np.asarray(effects, float))
-    held = sparse.csc_array(calls)[:, causal]
+    held: Any = sparse.csc_array(calls)[:, causal]
     by_minor_count = np.array([0 * causal, *PENETRANCES[penetrance](effects[causal])])
     is_flipped = held.sum(axis=0, dtype=float) > held.shape[0]
     none, one, two = np.where(is_flipped, by_minor_count[::-1], by_minor_count)
