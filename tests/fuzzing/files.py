@@ -100,10 +100,20 @@ def prepare(folder):
         subprocess.run(["bcftools", "index", f"--{index}", folder / name], check=True)
         cases[f"{name[2:]}.{index}"] = folder / f"{name}.{index}", {"geno": folder / name}
     subprocess.run(["bcftools", "view", "-Ob", "-o", bcf := folder / "e.bcf", vcf], check=True)
+    cases["pgen-compressed"] = _compressed_pgen(study)
     cases["bcf"] = bcf, lambda rng: {"geno": bcf, "field": pick(rng, fields)}
     targets = {name: partial(_scan, study, *case) for name, case in cases.items()}
     study.scan(out=folder / "results.tsv", tests="burden,skat")
     return {**targets, "results": partial(_read, folder / "results.tsv")}
+
+
+def _compressed_pgen(study):
+    """Only with many samples are rows stored as lists, or as differences from another."""
+    rng, names = np.random.default_rng(2), [*study.samples, *(f"s{j}" for j in range(700))]
+    calls = rng.binomial(2, np.geomspace(0.002, 0.2, 6), (len(names), 6)).repeat(2, axis=1) * 1.0
+    calls[:3, ::2], calls[5:9, 3] = 1, 0.5
+    path = formats.write_pgen(study.folder / "r", names, formats.usual_sites(12), calls)
+    return path, lambda rng: {"geno": path, "field": pick(rng, ["GT", "DS"])}
 
 
 def _damaged(rng, data, is_text):

@@ -86,4 +86,19 @@ def write_beagle(prefix, samples, sites, triples):
     return path
 
 
+def write_sam(path, fasta, rng, samples, calls):
+    """Reads over one site, at position 21 of a reference that it also writes."""
+    reference = "ACGTTGCAAGGCTTAACCGGATCGATTACAGGCATGCATC"
+    lines = [("@HD", "VN:1.6", "SO:coordinate"), ("@SQ", "SN:1", "LN:40")]
+    lines += [("@RG", f"ID:{name}", f"SM:{name}") for name in samples]
+    for name, copies in zip(samples, calls, strict=True):
+        for j in range(rng.integers(12, 24)):
+            read = reference[:20] + ("T" if j % 2 < copies else "A") + reference[21:]
+            lines.append(
+                (f"{name}.{j}", 0, 1, 1, 60, "40M", "*", 0, 0, read, "I" * 40, f"RG:Z:{name}")
+            )
+    write_lines(path, lines)
+    fasta.write_text(f">1\n{reference}\n")
+
+
 WRITERS = {"vcf": write_calls_vcf, "bed": write_bed, "pgen": write_pgen, "bgen": write_bgen}

@@ -14,7 +14,14 @@ from pandas.testing import assert_frame_equal
 
 import seqassoc as sa
 from tests.scanning.files import write_vcf
-from tests.scanning.formats import WRITERS, usual_sites, write_beagle, write_bed, write_lines
+from tests.scanning.formats import (
+    WRITERS,
+    usual_sites,
+    write_beagle,
+    write_bed,
+    write_lines,
+    write_sam,
+)
 
 SITES = usual_sites(30)
 BOTH = {"trait": "height,sick", "tests": "ggrf,sfpca,burden,skat", "max_maf": "0.1,0.5"}
@@ -198,23 +205,10 @@ def test_beagle_posteriors_with_angsds_tables(study, beagle):
 
 
 def test_bcftools_mpileup_output(study, tool, rng):
-    reference = "ACGTTGCAAGGCTTAACCGGATCGATTACAGGCATGCATC"
-    lines = [("@HD", "VN:1.6", "SO:coordinate"), ("@SQ", "SN:1", "LN:40")]
-    lines += [("@RG", f"ID:{name}", f"SM:{name}") for name in study.samples]
-    for name, copies in zip(study.samples, study.calls[:, 0], strict=True):
-        for j in range(rng.integers(12, 24)):
-            read = reference[:20] + ("T" if j % 2 < copies else "A") + reference[21:]
-            lines.append(
-                (f"{name}.{j}", 0, 1, 1, 60, "40M", "*", 0, 0, read, "I" * 40, f"RG:Z:{name}")
-            )
-    sam, fasta = (
-        write_lines(study.folder / "r.sam", lines),
-        study.write("r.fa", f">1\n{reference}\n"),
-    )
-    bam, geno = study.folder / "r.bam", study.folder / "pileup.bcf"
-    tool("samtools", "view", "-b", "-o", bam, sam)
+    sam, fasta, geno = (study.folder / name for name in ("r.sam", "r.fa", "pileup.bcf"))
+    write_sam(sam, fasta, rng, study.samples, study.calls[:, 0])
     tool(
-        "bcftools", "mpileup", "-B", "-d", 9999, "-a", "AD,DP", "-f", fasta, "-Ob", "-o", geno, bam
+        "bcftools", "mpileup", "-B", "-d", 9999, "-a", "AD,DP", "-f", fasta, "-Ob", "-o", geno, sam
     )
     null = sa.NullModel(study.table.height, study.table.age)
     for field in (None, "AD"):
