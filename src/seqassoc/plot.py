@@ -135,6 +135,8 @@ def power(table: pd.DataFrame, ax: Axes | None = None, x: str = "samples") -> Ax
     if table.duplicated(["test", x]).any():
         raise ValueError(f"the table has several rows for one test and {x}; choose one depth")
     ax = _axes(ax)
+    if pd.api.types.is_numeric_dtype(table[x]):
+        table = table.sort_values(x, kind="stable")
     for number, (test, rows) in enumerate(table.groupby("test", sort=False)):
         style = "os^"[number // 10 % 3] + "-"
         ax.errorbar(rows[x], rows.power, rows.se, fmt=style, markersize=3.5, label=str(test))

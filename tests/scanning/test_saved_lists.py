@@ -27,6 +27,7 @@ FORMS = {
     "title and blank rows": lambda t: (
         "Étude, 2026\n\n" + t.to_csv(sep=";", index=False, lineterminator="\n\n")
     ),
+    "other columns": lambda t: t.assign(note="x").iloc[:, ::-1].to_csv(index=False),
     "other case": lambda t: t.rename(columns=str.swapcase).to_csv(sep="\t", index=False),
 }
 

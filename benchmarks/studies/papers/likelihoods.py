@@ -83,8 +83,7 @@ def run_population(nulls, replicates, seed):
 def main(populations, nulls, replicates, out):
     table = output.rates(partial(run_population, nulls, replicates), range(populations))
     output.save(table, out, "likelihoods")
-    rows = table.query("effect == 1 and samples == 1000")[::-1].sort_values(["test", "depth"])
-    rows = rows.sort_values(["group", "trait"], ascending=[False, True], kind="stable")
+    rows = table.query("effect == 1 and samples == 1000")
     output.draw(rows, ["group", "trait"], "depth", "Depth", out / "likelihoods.png", 2)
 
 

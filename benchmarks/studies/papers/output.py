@@ -51,7 +51,7 @@ def draw(table, by, x, label, path, width=4):
         ax.set_xlabel(label)
         ax.set_title(", ".join(map(str, key)), fontsize="medium")
         ax.get_legend().remove()
-    figure.legend(
-        *figure.axes[0].get_legend_handles_labels(), loc="outside right center", frameon=False
-    )
+    entries = (zip(*ax.get_legend_handles_labels()[::-1], strict=True) for ax in figure.axes)
+    handles = dict(chain.from_iterable(entries))
+    figure.legend(handles.values(), handles, loc="outside right center", frameon=False)
     figure.savefig(path, dpi=80)

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,15 @@ from seqassoc.errors import InputError
 from seqassoc.io import gene_models, intervals
 from seqassoc.io.contigs import canonical
 from seqassoc.io.intervals import Interval, merge
-from seqassoc.io.text import Row, decimal, examples, read_rows, split_lines, suggestion
+from seqassoc.io.text import (
+    GLANCE_LINES,
+    Row,
+    decimal,
+    examples,
+    read_rows,
+    split_lines,
+    suggestion,
+)
 from seqassoc.io.variant_lists import (
     SAIGE_KEYS,
     Annotation,
@@ -38,9 +46,13 @@ FORMATS = {
 FEATURES = ("gene", "exon", "cds")
 # regenie's category for the variants of a set that have no annotation.
 UNANNOTATED = "NULL"
-# Of BED, or of a table of sets and variants.
-_HEADER = re.compile(r"\w+ (chrom)?start (chrom)?(end|stop)|(set|gene)_?(id)? (snp|variant)_?(id)?")
-_VALUE_HEADERS = ("weight", "frequency", "af", "aaf", "alt_freqs")
+_VARIANT_COLUMN = "(snp|variant|rs)_?(id)?|id"
+# By format, how many of its columns a header must name, and their names.
+_HEADERS = {
+    "bed": (3, ("chr(om(osome)?)?|contig", "(chrom)?start", "(chrom)?(end|stop)", "name|gene|set")),
+    "setid": (2, ("(set|gene)_?(id)?", _VARIANT_COLUMN)),
+}
+_VALUE_COLUMNS = ("weight", "frequency", "af", "aaf", "alt_freqs")
 _CHROMOSOME = re.compile(r"[1-9][0-9]?|X|Y|XY|MT|PAR[12]")
 _SAIGE_VARIANT = re.compile(r".+:[0-9]+_.+/.+")
 
@@ -58,13 +70,13 @@ class VariantSet:
 
 def read_sets(path: Path, kind: str | None = None, feature: str = "gene") -> list[VariantSet]:
     """Rows of one name form one set."""
-    rows = (row for row in split_lines(path) if row[1][0].split(" ")[0] not in ("track", "browser"))
-    first = list(islice(rows, 100))
-    # Whatever stands above a header is a title.
-    del first[: next((j for j, (_, fields) in enumerate(first, 1) if _is_header(fields)), 0)]
-    if not first:
+    rows: Iterator[Row] = (
+        row for row in split_lines(path) if row[1][0].split(" ")[0] not in ("track", "browser")
+    )
+    named_kind, rows = _below_header(rows)
+    if not (first := list(islice(rows, 100))):
         raise InputError(f"{path} lists no sets")
-    kind = (kind or _recognise([fields for _, fields in first])).lower()
+    kind = (kind or named_kind or _recognise([fields for _, fields in first])).lower()
     if kind not in FORMATS:
         raise InputError(f"there is no format {kind!r} for sets; {suggestion(kind, FORMATS)}")
     if feature != "gene" and kind not in ("refflat", "gtf", "gff3"):
@@ -76,8 +88,31 @@ def read_sets(path: Path, kind: str | None = None, feature: str = "gene") -> lis
     return sets
 
 
-def _is_header(fields: list[str]) -> bool:
-    return bool(_HEADER.fullmatch(" ".join(fields[:3]).casefold()))
+def _below_header(rows: Iterator[Row]) -> tuple[str | None, Iterator[Row]]:
+    """The format that any header names, and the rows below it with their columns in its order."""
+    first = list(islice(rows, GLANCE_LINES))
+    for j, (_, names) in enumerate(first, 1):
+        for kind, (needed, patterns) in _HEADERS.items():
+            if len(places := _places(names, patterns)) >= needed:
+                return kind, _in_order(chain(first[j:], rows), places)
+    return None, chain(first, rows)
+
+
+def _places(names: list[str], patterns: Sequence[str]) -> list[int]:
+    """Where a header has each of these columns, up to the first that it lacks."""
+    found = (
+        next((j for j, name in enumerate(names[:20]) if re.fullmatch(f"#?({one})", name, re.I)), -1)
+        for one in patterns
+    )
+    return list(takewhile(lambda place: place >= 0, found))
+
+
+def _in_order(rows: Iterator[Row], places: list[int]) -> Iterator[Row]:
+    if places == list(range(len(places))):
+        return rows
+    return (
+        (number, [fields[j] if j < len(fields) else "" for j in places]) for number, fields in rows
+    )
 
 
 def _recognise(rows: list[list[str]]) -> str:
@@ -185,13 +220,12 @@ def annotate(
 
 def read_values(path: Path, what: str, most: float) -> dict[str, float]:
     """`variant value` rows, or PLINK 2's table of frequencies."""
-    table = read_rows(path, _VALUE_HEADERS)
-    header = [name.lstrip("#").casefold() for name in table.iloc[0]]
-    if "id" in header and "alt_freqs" in header:
-        table = table.iloc[1:, [header.index("id"), header.index("alt_freqs")]]
-        table = table[~table.iloc[:, 1].str.contains(",")]
-    elif header[-1] in _VALUE_HEADERS:
-        table = table.iloc[1:]
+    table = read_rows(path, _VALUE_COLUMNS)
+    header = table.iloc[0].tolist()
+    if len(places := _places(header, (_VARIANT_COLUMN, "|".join(_VALUE_COLUMNS)))) == 2:
+        table = table.iloc[1:, places]
+    if "ALT_FREQS" in header:
+        table = table[~table.iloc[:, -1].str.contains(",")]
 
     def parse(fields: list[str]) -> tuple[str, float]:
         if not 0 <= (value := decimal(fields[1])) <= most:

@@ -103,7 +103,7 @@ def check_columns(columns: pd.Index, source: object) -> None:
 
 
 def _names(cells: pd.Series) -> pd.Series:
-    names = cells.map({cell: from_spreadsheet(cell) for cell in cells.unique()})
+    names = cells.map({cell: from_spreadsheet(cell.strip()) for cell in cells.unique()})
     return names if cells.name in ("set", "trait") else names.mask(names == "NA")
 
 
