@@ -81,7 +81,7 @@ def compare(request, benchmark, answers, role):
         if call is None:
             pytest.skip(f"no {role}")
         if lockstep.is_serving():
-            return lockstep.serve(request.node.nodeid, call)
+            return benchmark(lockstep.serve, request.node.nodeid, call)
         benchmark.group = job
         result = _measure(benchmark, call, role, slow)
         benchmark.extra_info.update(role=role, name=name)
