@@ -32,6 +32,10 @@ def pytest_generate_tests(metafunc):
         )
 
 
+def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if lockstep.is_wanted(item.nodeid)]
+
+
 def pytest_benchmark_update_machine_info(machine_info):
     machine_info["simd"] = sa.simd_level()
 

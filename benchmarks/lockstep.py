@@ -13,13 +13,17 @@ import numpy as np
 
 from benchmarks.measuring import peak_memory, seconds
 
-_CHANNEL = "SEQASSOC_LOCKSTEP"
+_CHANNEL, _WANTED = "SEQASSOC_LOCKSTEP", "SEQASSOC_LOCKSTEP_NAMES"
 # A turn lasts at least the first, and a benchmark's turns together about the second.
 TURN_SECONDS, ROUND_SECONDS, MOST_TURNS = 0.01, 0.2, 8
 
 
 def is_serving():
     return _CHANNEL in os.environ
+
+
+def is_wanted(name):
+    return _WANTED not in os.environ or name in os.environ[_WANTED].split("\n")
 
 
 def serve(name, call):
@@ -33,10 +37,13 @@ def serve(name, call):
 class Side:
     """A run of the suite on the package in `source`. `name` is where it waits, until it ends."""
 
-    def __init__(self, source, root, arguments, log):
+    def __init__(self, source, root, names, options, log):
         self._channel, theirs = Pipe()
-        environment = {**os.environ, "PYTHONPATH": str(source), _CHANNEL: str(theirs.fileno())}
-        command = [sys.executable, "-m", "pytest", "-q", "--benchmark-disable", *arguments]
+        environment = {**os.environ, "PYTHONPATH": str(source)}
+        environment |= {_CHANNEL: str(theirs.fileno()), _WANTED: "\n".join(names)}
+        # An older package may lack what one file of benchmarks imports.
+        command = [sys.executable, "-m", "pytest", "benchmarks", "--continue-on-collection-errors"]
+        command += ["-q", "--benchmark-disable", *options]
         with theirs, log.open("w") as file:
             self.process = subprocess.Popen(
                 command,
@@ -46,9 +53,10 @@ class Side:
                 stdout=file,
                 stderr=file,
             )
-        self.name = self.log = log
+        self.log = log
+        self._wait()
 
-    def wait(self):
+    def _wait(self):
         self.name = None
         with suppress(EOFError, OSError):
             self.name = self._channel.recv()
@@ -67,7 +75,7 @@ class Side:
     def advance(self):
         with suppress(OSError):
             self._channel.send(None)
-        self.wait()
+        self._wait()
 
 
 def take_turns(sides):

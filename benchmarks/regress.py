@@ -11,6 +11,7 @@ import sys
 import time
 import traceback
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -30,33 +31,26 @@ class RegressError(click.ClickException):
     exit_code = 2
 
 
-def run_round(sources, arguments, names, base_first):
+def run_round(sources, names, options, order):
     """By benchmark, the seconds and bytes of both sides. One that BASE fails has None."""
-    logs = [STORE / f"{side}.log" for side in ("base", "work")]
-    base, work = sides = [
-        lockstep.Side(s, ROOT, arguments, log) for s, log in zip(sources, logs, strict=True)
-    ]
-    order, found = 1 if base_first else -1, {}
+    # The working tree reaches each benchmark first, and makes any inputs that are missing.
+    work = lockstep.Side(sources[1], ROOT, names, options, STORE / "work.log")
+    base, found = lockstep.Side(sources[0], ROOT, names, options, STORE / "base.log"), {}
     try:
-        for side in sides:
-            side.wait()
         while name := work.name:
             found[name] = None
             while base.name and names.index(base.name) < names.index(name):
                 base.advance()
-            try:
-                if base.name == name:
-                    found[name] = [
-                        values[::order] for values in lockstep.take_turns(sides[::order])
-                    ]
-            except LookupError:
-                pass
+            if base.name == name:
+                with suppress(LookupError):
+                    measured = lockstep.take_turns([base, work][::order])
+                    found[name] = [values[::order] for values in measured]
             if work.name == name:
                 work.advance()
         if work.process.wait():
             raise RegressError(f"the working tree's benchmarks failed; see {work.log}")
     finally:
-        for side in sides:
+        for side in (base, work):
             side.process.kill()
             side.process.wait()
     return found
@@ -71,7 +65,7 @@ def measure(sources, options, expression):
     pending = names
     for number in range(MOST_ROUNDS):
         click.echo(f"Round {number + 1}: {len(pending)} benchmarks", err=True)
-        for name, values in run_round(sources, [*pending, *options], names, number % 2).items():
+        for name, values in run_round(sources, pending, options, (-1) ** number).items():
             rounds[name] += [values] if values else []
         pending = [
             name
