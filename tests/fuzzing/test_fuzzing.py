@@ -1,5 +1,6 @@
 """The first few seeds of each target, and what longer runs have found."""
 
+import gzip
 import shutil
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import seqassoc as sa
 from tests.fuzzing import files, kernels
+from tests.scanning.files import make_study
 
 
 @pytest.mark.parametrize("name", kernels.TARGETS)
@@ -27,3 +29,13 @@ def test_acatv_with_a_pooled_weight_whose_square_underflows(rng):
     null = sa.NullModel(rng.integers(0, 2, 200), family="binomial")
     pvalues = [sa.ACATV([weight, 1]).test(null, g).pvalue for weight in (1e-300, 0)]
     assert pvalues[0] == pvalues[1]
+
+
+def test_an_index_with_a_wild_count_of_contigs_does_not_reach_htslib(tmp_path, rng, convert):
+    """It would take many seconds to make room for them."""
+    study = make_study(tmp_path, rng)
+    geno = convert(tmp_path / "cohort.vcf", ".vcf.gz", "tbi")
+    index = gzip.decompress((path := tmp_path / f"{geno.name}.tbi").read_bytes())
+    path.write_bytes(gzip.compress(index[:7] + b"\x70" + index[8:]))
+    with pytest.raises(sa.InputError, match="tbi is damaged"):
+        study.scan(geno=geno)

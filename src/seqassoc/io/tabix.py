@@ -57,11 +57,11 @@ class Index:
             shift, depth, described = self._take("3i")
         if magic not in (b"CSI\1", b"TBI\1") or not (0 <= shift < 64 and 0 <= depth < 20):
             raise ValueError
-        names = []
+        names, count = [], 0
         if described:
-            length = self._take("7i" if is_csi else "8i")[-1]
+            count, *_, length = self._take("7i" if is_csi else "8i")
             names = self._data.read(length).decode().split("\0")[:-1]
-        count = self._take("i")[0] if is_csi else len(names)
+        count = self._take("i")[0] if is_csi else count
         contigs = [self._read_contig(is_csi, shift, depth) for _ in range(count)]
         return dict(zip(names if described else map(str, range(count)), contigs, strict=True))
 
