@@ -57,9 +57,8 @@ def qq(results: pd.DataFrame | ArrayLike, ax: Axes | None = None) -> Axes:
         points.append(_scatter(ax, expected, np.sort(logs)))
         labels.append(f"{_short(name)}  λ = {inflation(10**-logs):.2f}".strip())
     if points:
-        legend = ax.legend(
-            points[:_MOST_SERIES], labels[:_MOST_SERIES], loc="upper left", frameon=False
-        )
+        shown = points[:_MOST_SERIES], labels[:_MOST_SERIES]
+        legend = ax.legend(*shown, loc="upper left", markerscale=len(points) > 1, handlelength=0)
         for text in legend.get_texts():
             text.set(parse_math=False, fontsize="small")
     ax.set(xlabel=f"Expected {_LOG_P}", ylabel=f"Observed {_LOG_P}")

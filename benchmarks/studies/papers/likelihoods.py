@@ -18,7 +18,7 @@ from seqassoc.stats.analysis import Analysis
 from seqassoc.stats.region import Region
 
 ALPHA, PEOPLE, LENGTH = 0.05, 5000, 30_000
-SAMPLES, DEPTHS, EFFECTS = (300, 500, 1000), (1, 2, 4, 10), (0.2, 0.6, 1.0)
+DEPTHS = (1, 2, 4, 10)
 TRAITS = {"binary": "binomial", "count": "poisson"}
 # The number of variants, the most causal ones, and the test.
 GROUPS = {"common": (10, 5, sa.JointScore), "rare": (20, 10, sa.Burden)}
@@ -46,7 +46,7 @@ def methods(rng, group, calls, frequencies, depth):
             kind(variance="observed"),
             Region(reads, None, prior),
         )
-    return found
+    return found | {"likelihoods, our variance": (kind(calibrate=False), Region(reads))}
 
 
 def draw_null(rng, group, calls, family, effect):
@@ -58,14 +58,15 @@ def draw_null(rng, group, calls, family, effect):
     return sa.NullModel(simulate.trait(rng, family, predictor), x, family)
 
 
-def run_population(nulls, replicates, seed):
+def run_population(sizes, effects, unlinked, seed):
     """One sample and its reads serve all replicates, which differ in their traits."""
     rng, flags = np.random.default_rng(seed), defaultdict(list)
-    for (group, population), samples in product(draw_groups(rng).items(), SAMPLES):
+    for (group, population), samples in product(draw_groups(rng).items(), sizes):
         calls = population.among(rng.choice(PEOPLE, samples, replace=False)).calls.toarray()
         calls = np.where(population.alt_frequencies() > 0.5, 2 - calls, calls)
+        calls = rng.permuted(calls, axis=0) if unlinked else calls
         by_depth = {d: methods(rng, group, calls, population.maf(), d) for d in DEPTHS}
-        for trait, effect in product(TRAITS, [0] * nulls + [*EFFECTS] * replicates):
+        for trait, effect in product(TRAITS, effects):
             null = draw_null(rng, group, calls, TRAITS[trait], effect)
             for depth, named in by_depth.items():
                 for name, (test, region) in named.items():
@@ -79,11 +80,14 @@ def run_population(nulls, replicates, seed):
 @click.option("--populations", default=100, show_default=True)
 @click.option("--nulls", default=100, show_default=True, help="Replicates for each population.")
 @click.option("--replicates", default=10, show_default=True, help="The same, for power.")
+@click.option("--samples", default=(300, 500, 1000), multiple=True, show_default=True)
+@click.option("--effect", default=(0.2, 0.6, 1.0), multiple=True, show_default=True)
+@click.option("--unlinked", is_flag=True, help="Shuffle each variant among the samples.")
 @output.out_option
-def main(populations, nulls, replicates, out):
-    table = output.rates(partial(run_population, nulls, replicates), range(populations))
-    output.save(table, out, "likelihoods")
-    rows = table.query("effect == 1 and samples == 1000")
+def main(populations, nulls, replicates, samples, effect, unlinked, out):
+    work = partial(run_population, samples, [0] * nulls + [*effect] * replicates, unlinked)
+    output.save(table := output.rates(work, range(populations)), out, "likelihoods")
+    rows = table[(table.effect == table.effect.max()) & (table.samples == max(samples))]
     output.draw(rows, ["group", "trait"], "depth", "Depth", out / "likelihoods.png", 2)
 
 
