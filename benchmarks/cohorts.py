@@ -127,7 +127,9 @@ def write_reads(folder, samples, sites):
         return prefix
     names, places = [f"s{i}" for i in range(samples)], usual_sites(sites)
     calls = models.genotypes(rng, samples, 0.002 * 100 ** rng.random(sites))
-    values = sa.GenotypeLikelihoods.from_read_counts(*models.read_counts(rng, calls, 4)).values
+    ref, alt = models.read_counts(rng, calls, 4)
+    # In a Beagle file, ANGSD would count a sample without reads as a heterozygote.
+    values = sa.GenotypeLikelihoods.from_read_counts(np.maximum(ref, alt == 0), alt).values
     phred = np.rint(-10 * np.log10(values)).astype(int).transpose(1, 0, 2).reshape(sites, -1)
     template = " ".join(["%d,%d,%d"] * samples)
     records = [

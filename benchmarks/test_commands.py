@@ -100,9 +100,9 @@ def test_scan(compare, inputs, size, tmp_path, name):
     )
 
 
-@pytest.mark.parametrize(("kind", "field"), [("vcf", "PL"), ("beagle", "GL")])
+@pytest.mark.parametrize(("kind", "field"), [("vcf", "PL"), ("beagle", "GP")])
 def test_scan_of_likelihoods(compare, inputs, size, tmp_path, kind, field):
-    """The joint and burden tests of sets, beside ANGSD's score test of each site."""
+    """Tests of sets, beside ANGSD's of each site. It takes a Beagle file for posteriors."""
     prefix, out = write_reads(inputs, 2000, size(10_000)), tmp_path / "out.tsv"
     geno, trait, covariates = (f"{prefix}.{suffix}" for suffix in (f"{kind}.gz", "trait", "covar"))
 
@@ -129,7 +129,7 @@ def test_scan_of_likelihoods(compare, inputs, size, tmp_path, kind, field):
         "angsd", *reading, *testing, "-P", 1, "-out", tmp_path / "angsd", answer=their_counts
     )
     compare(
-        f"`scan` of 10,000 sites by 2,000, likelihoods in {kind}.gz",
+        f"`scan` of 10,000 sites by 2,000, {field} in {kind}.gz",
         seqassoc(
             "scan", "--in-order", **own, tests="joint,burden", threads=1, out=out, answer=counts
         ),
