@@ -16,6 +16,11 @@ def _one_blas_thread():
         yield
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests start first, so that parallel workers finish together."""
+    items.sort(key=lambda item: item.path.name not in ("test_size.py", "test_simd_levels.py"))
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(20270102)

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from seqassoc.errors import check_choice
+
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
@@ -41,9 +43,8 @@ def finite_array(values: Any, name: str) -> Floats:
 
 
 def one_of(value: Any, name: str, choices: Collection[str]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-    return value
+    check_choice(name, value, choices)
+    return str(value)
 
 
 # A library that is not loaded cannot have made the object, so neither check imports one.

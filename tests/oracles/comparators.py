@@ -58,6 +58,7 @@ def dt(score, covariance):
 def mpca(score, covariance, explained):
     vectors, values, _ = np.linalg.svd(covariance)
     count = np.argmax(np.cumsum(values) >= explained * values.sum()) + 1
+    count = np.sum(values >= values[count - 1] * (1 - 1e-9))
     return np.sum((score @ vectors[:, :count]) ** 2 / values[:count]), count
 
 

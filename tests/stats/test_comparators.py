@@ -219,3 +219,10 @@ def test_at_even_depth_likelihoods_are_tested_as_their_dosages(rng, test):
     assert test.test(null, gl).pvalue == pytest.approx(
         test.test(null, gl.dosages()).pvalue, rel=1e-5
     )
+
+
+def test_mpca_keeps_components_that_tie(rng):
+    null, singletons = sa.NullModel(rng.normal(size=200)), np.eye(200, 30)
+    results = [sa.MPCA().test(null, g) for g in (singletons, singletons[:, ::-1])]
+    assert results[0].df == 29
+    assert results[0].statistic == pytest.approx(results[1].statistic)

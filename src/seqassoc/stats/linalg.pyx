@@ -134,6 +134,8 @@ cdef tuple leading_components(symmetric, double explained, double floor):
     usable = values[values > floor][::-1]
     shares = usable / usable.sum()
     count = min(np.searchsorted(np.cumsum(shares), explained) + 1, len(usable))
+    # Among equal eigenvalues, as those of singletons, rounding alone would choose the vectors.
+    count = np.count_nonzero(usable >= (1 - 1e-9) * usable[:count].min(initial=np.inf))
     return usable[:count], vectors[::-1][:count], shares[:count]
 
 
