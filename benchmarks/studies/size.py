@@ -1,15 +1,13 @@
 """True size over nominal size for every test, in unbalanced, skewed and low-depth studies."""
 
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import product
 
 import click
 import pandas as pd
-from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
+from seqassoc.pools import Progress, run_all
 from seqassoc.scanning.specs import TESTS
 from tests.stats.null_genes import Design
 from tests.stats.sizes import STUDIES_PER_GENE, size_table, tally
@@ -59,15 +57,13 @@ def main(studies, only, tests, plain, seed, out):
         for number, d in enumerate(DESIGNS)
         if only in label(d)
     ]
-    with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
-        for number, design in tqdm(chosen, unit="design"):
-            names = [n for n in tests.split(",") if design.gene != "exome" or n in EXOME_NAMES]
-            seeds = [(seed, number, gene) for gene in range(studies // per_gene)]
-            tables[label(design)] = size_table(
-                names, pool.map(partial(tally, design, names, studies=per_gene), seeds)
-            )
-            table = pd.concat(tables, names=["design", "row"]).droplevel("row").reset_index()
-            table.to_csv(out, sep="\t", index=False, float_format="%.3g")
+    for number, design in Progress(chosen, unit="design"):
+        names = [n for n in tests.split(",") if design.gene != "exome" or n in EXOME_NAMES]
+        seeds = [(seed, number, gene) for gene in range(studies // per_gene)]
+        tallies = run_all(partial(tally, design, names, studies=per_gene), seeds, unit="gene")
+        tables[label(design)] = size_table(names, tallies)
+        table = pd.concat(tables, names=["design", "row"]).droplevel("row").reset_index()
+        table.to_csv(out, sep="\t", index=False, float_format="%.3g")
     for alpha, rows in table.groupby("alpha", sort=False):
         ratios = rows.pivot_table("ratio", "design", "test", sort=False)
         click.echo(f"\nalpha = {alpha:g}\n{ratios.to_string(float_format='{:.2f}'.format)}")

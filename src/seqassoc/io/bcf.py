@@ -61,17 +61,15 @@ class BcfRecord:
     def __init__(self, data: bytes, shared: int, file: "Bcf") -> None:
         contig, position, keys, alleles, counts = _FIXED.unpack_from(data)
         fields, samples = divmod(counts, 2**24)
-        self.CHROM, self.POS, values = (
-            file.contigs[contig],
-            position + 1,
-            _Values(data, _FIXED.size),
-        )
+        self.CHROM, self.POS = file.contigs[contig], position + 1
+        values = _Values(data, _FIXED.size)
         self.ID, self.REF, *self.ALT = [values.text() for _ in range(1 + alleles)]
         self.FILTER = any(code != _PASS for code in values.array()[0].tolist())
         self._info = {file.keys[values.number()]: values.array() for _ in range(keys)}
-        values.place, is_whole = shared, values.place == shared and samples == file.n_samples
+        if values.place != shared or samples != file.n_samples:
+            raise ValueError
         self._fields = {file.keys[values.number()]: values.array(samples) for _ in range(fields)}
-        if not is_whole or values.place != len(data):
+        if values.place != len(data):
             raise ValueError
         self.FORMAT = self._fields.keys()
 

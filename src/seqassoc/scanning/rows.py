@@ -1,6 +1,7 @@
 """The columns of a scan's two tables, and one set's rows in the form in which they are stored."""
 
 import json
+import math
 import os
 import zlib
 from collections import Counter
@@ -37,6 +38,7 @@ VARIANTS = {
 }
 TABLES = {"results": RESULTS, "variants": VARIANTS}
 PARTS = (*TABLES, "counts")
+_RANGES = {"pvalue": (0, 1), "pvalue_asymptotic": (0, 1), "neg_log10_pvalue": (0, 1e300)}
 _encode = json.JSONEncoder(check_circular=False, default=lambda x: x.item()).encode
 
 
@@ -109,16 +111,17 @@ def _names(cells: pd.Series) -> pd.Series:
 
 def _numbers(cells: pd.Series, kind: str, path: Path) -> pd.Series:
     numbers = pd.to_numeric(cells, errors="coerce").astype(float)
-    # A spreadsheet may have written decimal commas.
-    others = cells[numbers.isna() & ~cells.isin(("NA", ""))].str.replace(",", ".")
+    is_missing = cells.isin(("NA", ""))
     if kind == "float64":
+        # A spreadsheet may have written decimal commas.
+        others = cells[numbers.isna() & ~is_missing].str.replace(",", ".")
         numbers[others.index] = pd.to_numeric(others, errors="coerce")
-    is_right = numbers.notna()
-    if kind != "float64":
+        is_right = numbers.between(*_RANGES.get(str(cells.name), (-math.inf, math.inf)))
+    else:
         is_right = (numbers % 1 == 0) & (numbers.abs() < 2**53)
-    elif "pvalue" in str(cells.name):
-        is_right = numbers.between(0, 1e300 if cells.name == "neg_log10_pvalue" else 1)
-    if not (is_right := is_right | (cells.isin(("NA", "")) & (kind != "int64"))).all():
+    if kind != "int64":
+        is_right |= is_missing
+    if not is_right.all():
         line = cells.index[~is_right][0]
         raise InputError(f"{path}, line {line}: {cells[line]!r} cannot be {cells.name!r}")
     return numbers

@@ -164,7 +164,6 @@ class _Tests:
     def pvalues(
         self, rng: np.random.Generator, gene: Gene, y: Floats, family: str, depths: Any
     ) -> dict[str, float]:
-        gene = gene.only((gene.maf() > 0) & (gene.maf() <= self.max_maf))
         genotypes = gene.calls
         if depths:
             reads = models.read_counts(
@@ -207,6 +206,8 @@ class _Study:
             rng = np.random.default_rng([self.seed, 2, number, size])
             rows, y = self.trait.sample(rng, predictor, size)
             gene = population.among(rows)
+            maf = gene.maf()
+            gene = gene.only((maf > 0) & (maf <= self.tests.max_maf))
             for label, depths in self.depths.items():
                 pvalues = self.tests.pvalues(rng, gene, y, self.trait.family, depths)
                 yield from ((test, size, label, pvalue) for test, pvalue in pvalues.items())
