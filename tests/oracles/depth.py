@@ -44,7 +44,15 @@ def summary(null, ref, alt):
     deep = adjusted.T * shares
     deep *= np.sqrt((revealed**2 * shares).sum(axis=1) / (deep**2).sum(axis=1))[:, None]
     correlation = deep @ deep.T / ((revealed * shares) @ (revealed * shares).T)
+    score = (residuals * (means - 2 * f).T).sum(axis=1)
     covariance = correlation * ((revealed * residuals) @ (revealed * residuals).T)
     np.fill_diagonal(covariance, (residuals**2 * variances).sum(axis=1))
+
+    # Each count of alleles loses its regression on the other sites' scores.
+    with_counts = correlation * (revealed @ (revealed * residuals).T) * (1 - np.eye(len(f)))
+    ratios = 1 - with_counts @ np.linalg.solve(covariance, score) / expected
+    growth = variances * np.clip(third / (second + 1e-300), 0, 1) * (ratios - 1)[:, None]
+    covariance *= np.sqrt(np.outer(ratios, ratios))
+    np.fill_diagonal(covariance, (residuals**2 * (variances + growth)).sum(axis=1))
     scales = np.sqrt((seen + 50) / (expected + 50))
-    return (residuals * (means - 2 * f).T).sum(axis=1), covariance * np.outer(scales, scales)
+    return score, covariance * np.outer(scales, scales)

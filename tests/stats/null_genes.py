@@ -10,9 +10,9 @@ import numpy as np
 from scipy import optimize, sparse, special, stats
 
 import seqassoc as sa
-from seqassoc.likelihoods import DEFAULT_ERROR
 from seqassoc.simulate import models
 from tests.oracles.ggrf import similarity
+from tests.stats.tilted_reads import Strata, TiltedReads
 from tests.stats.tilting import NO_TILT, Landing, draw_cases, land, rough_statistics, subsample
 
 POPULATION, FEWEST_CASES = 30_000, 20
@@ -43,10 +43,11 @@ class People:
             self.shares = 1 / (2 + 1 / (tails * np.log(1e9)))
         self._draw_traits(tails, self.x.sum(axis=1) - 0.5)
         scores = self.residuals if self.family == "binomial" else -special.ndtri(tails)
-        self.haplotypes = Landing(self.shares * np.exp(0.3 * self.x[:, 0]), scores)
+        carrying = self.shares * np.exp(0.3 * self.x[:, 0])
+        self.haplotypes = Landing(carrying, scores)
         if design.depths:
             self.depths = np.where(self.y, *design.depths)
-            self.errors = Landing(self.depths, scores)
+            self.strata = Strata(self.depths, carrying, self.residuals, self.x)
             self.null = sa.NullModel(self.y, self.x, self.family)
 
     def _draw_traits(self, tails, predictor):
@@ -72,8 +73,7 @@ class People:
             draw = self._relabelled_studies if is_equal else self._sequenced_studies
             yield from draw(rng, counts, alleles, count)
             return
-        landings = [self.haplotypes] * len(counts)
-        landed, weights = self._land(rng, landings, counts, np.ones(len(counts)), alleles, count)
+        landed, weights = self._land(rng, counts, alleles, count)
         sums, squares, variances = (
             alleles.T @ np.array([values[people].sum(axis=1) for people in landed])
             for values in (self.residuals, self.residuals**2, self.variances)
@@ -116,47 +116,18 @@ class People:
             yield sa.NullModel(cases[draw], self.x, "binomial"), likelihoods, weight
 
     def _sequenced_studies(self, rng, counts, alleles, count):
-        """At a Poisson depth, right ALT reads, wrong ones and REF reads are independent, so wrong
-        reads can land as haplotypes do."""
-        kinds, variants = alleles.shape
-        odds = counts @ alleles / self.design.samples
-        effects = np.r_[np.ones(kinds), _rough_dosage(odds, 1, min(self.design.depths) - 1)]
-        counts = np.r_[counts, rng.poisson(DEFAULT_ERROR * self.depths.sum(), variants)]
-        landings = [self.haplotypes] * kinds + [self.errors] * variants
-        alleles = np.vstack([alleles, np.eye(variants)])
-        landed, weights = self._land(rng, landings, counts, effects, alleles, count)
-        information = np.minimum(self.depths / 5, 1)
-        residuals = self.residuals - information @ self.residuals / information.sum()
-        events, scores = [], np.zeros((variants, len(weights)))
-        for kind, site in zip(*np.nonzero(alleles), strict=True):
-            people, depths = landed[kind], self.depths[landed[kind]]
-            copy = kind < kinds
-            reads = rng.poisson(depths * (0.5 - DEFAULT_ERROR)) if copy else np.ones_like(people)
-            events.append((site, people, reads, copy))
-            dosages = _rough_dosage(odds[site], reads, depths / 2 if copy else depths)
-            scores[site] += (residuals[people] * dosages).sum(axis=1)
-        scores -= (scores @ weights / weights.sum())[:, None]
-        guesses = rough_statistics(scores, (scores**2 @ weights / weights.sum())[:, None], weights)
-        for draw, weight in zip(*subsample(rng, weights, guesses, count), strict=True):
-            alt, calls = np.zeros((2, self.design.samples, variants), int)
-            for site, people, reads, copy in events:
-                np.add.at(alt[:, site], people[draw], reads[draw])
-                np.add.at(calls[:, site], people[draw], copy)
-            shows_ref = 1 - DEFAULT_ERROR - np.minimum(calls, 2) * (0.5 - DEFAULT_ERROR)
-            yield (
-                self.null,
-                self._likelihoods(rng.poisson(self.depths[:, None] * shows_ref), alt),
-                weight,
-            )
+        draws = count * (100 if self.design.tilted else 1)
+        drawn = TiltedReads(rng, self.strata, counts, alleles, draws, self.design.tilted)
+        guesses = drawn.rough_statistics()
+        for draw, weight in zip(*subsample(rng, drawn.weights, guesses, count), strict=True):
+            yield self.null, self._likelihoods(*drawn.reads(rng, draw)), weight
 
-    def _land(self, rng, landings, counts, effects, alleles, count):
+    def _land(self, rng, counts, alleles, count):
         if self.design.tilted:
             draws = int(count * np.clip(1e5 / counts.sum(), 40, 200))
-            return land(rng, landings, counts, effects, alleles, draws)
+            return land(rng, self.haplotypes, counts, alleles, draws)
         tilts = np.full(count, NO_TILT)
-        return [a.draw(rng, tilts, n) for a, n in zip(landings, counts, strict=True)], np.ones(
-            count
-        )
+        return [self.haplotypes.draw(rng, tilts, copies) for copies in counts], np.ones(count)
 
     def _sampled_study(self, rng, carriers, counts, alleles):
         chances = self.shares / self.shares.sum()
@@ -182,10 +153,6 @@ class People:
         ratios = np.einsum("ikg,kg->ik", values, prior) / values[:, :, 0]
         found = 2 * np.log(ratios).sum(axis=0) > DISCOVERY
         return sa.GenotypeLikelihoods.from_read_counts(ref[:, found], alt[:, found])
-
-
-def _rough_dosage(odds, alt, ref):
-    return special.expit(np.log(odds) + alt * np.log(0.5 / DEFAULT_ERROR) - ref * np.log(2))
 
 
 def _haplotypes(rng, design):

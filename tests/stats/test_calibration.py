@@ -165,3 +165,26 @@ def test_sites_that_only_deep_samples_could_reveal_are_left_out(rng):
     result = sa.LCT().test(sa.NullModel(y, family="binomial"), gl)
     assert result.pvalue_asymptotic < 1e-3 < 0.02 < result.pvalue
     assert "+commonest-" in result.method
+
+
+def singletons_at(rng, depths):
+    """Forty, of which half are in the fifth of the samples that are cases, and a common site."""
+    y = np.arange(1000) < 200
+    g = np.c_[np.eye(1000, dtype=int)[:, 180:220], models.genotypes(rng, 1000, [0.05])]
+    reads = models.read_counts(rng, g, np.where(y, *depths))
+    return sa.NullModel(y, family="binomial"), sa.GenotypeLikelihoods.from_read_counts(*reads), g
+
+
+def test_singletons_that_shallow_cases_could_not_reveal_are_left_out(rng):
+    null, gl, _ = singletons_at(rng, (1, 10))
+    kept = int(sa.JointScore().test(null, gl).method.partition("+commonest-")[2])
+    assert kept < 8
+
+
+@pytest.mark.parametrize("test", [sa.LCT(), sa.SKAT("wss"), sa.JointScore()], ids=repr)
+def test_deep_reads_of_unequal_depth_give_about_the_pvalue_of_calls(rng, test):
+    null, gl, g = singletons_at(rng, (12, 25))
+    found, seen = test.test(null, gl), gl.allele_frequencies() > 0.25 / len(g)
+    assert "+depth" in found.method
+    expected = test.test(null, g[:, seen]).neg_log10_pvalue
+    assert found.neg_log10_pvalue == pytest.approx(expected, abs=0.5)

@@ -11,6 +11,7 @@ TILTS = np.concatenate([-np.geomspace(8, 0.02, 16), [0], np.geomspace(0.02, 8, 2
 NO_TILT = 16
 # The divergences of tilted from true chances; one of 11 suits a p-value of 2.5e-6.
 DIVERGENCES = np.array([2.0, 5.0, 8.0, 12.0])
+MIXTURES = 24
 
 
 class Landing:
@@ -38,16 +39,13 @@ class Landing:
         return people
 
 
-def land(rng, landings, counts, effects, alleles, draws):
-    """For each kind of haplotype, draws x copies of people; and each draw's weight.
-
-    `effects` is how far a copy of each kind moves a genotype at the variants that it has.
-    """
-    divergences = counts[:, None] * np.array([landing.divergences for landing in landings])
-    tilts, shares = _directed_tilts(counts, effects, alleles, divergences)
+def land(rng, landing, counts, alleles, draws):
+    """For each kind of haplotype, draws x copies of people; and each draw's weight."""
+    divergences = counts[:, None] * landing.divergences
+    tilts, shares = _directed_tilts(rng, counts, alleles, divergences)
     # In the other ways, each kind picks its own tilt, which widens all scores at once.
     spacing = np.gradient(np.sign(TILTS) * np.sqrt(divergences), axis=1).clip(1e-9)
-    widths = np.array([0.3, 0.7, 1.3, 2.5])[:, None, None] * effects[:, None] ** 2 + 1e-4
+    widths = np.array([0.3, 0.7, 1.3, 2.5])[:, None, None]
     loose = spacing * np.exp(-divergences / widths)
     loose /= loose.sum(axis=2, keepdims=True)
     shares = np.r_[0.55 * shares, np.full(len(loose), 0.45 / len(loose))]
@@ -55,7 +53,7 @@ def land(rng, landings, counts, effects, alleles, draws):
     chances = np.concatenate([np.eye(len(TILTS))[tilts], loose]).cumsum(axis=2)[:, :, :-1]
     ways = rng.choice(len(shares), draws, p=shares)
     landed, directed, widened = [], 0, 0
-    for kind, (landing, count) in enumerate(zip(landings, counts, strict=True)):
+    for kind, count in enumerate(counts):
         picked = (chances[ways, kind] < rng.random((draws, 1))).sum(axis=1)
         landed.append(landing.draw(rng, picked, count))
         logs = np.outer(TILTS, landing.scores[landed[-1]].sum(axis=1))
@@ -66,24 +64,29 @@ def land(rng, landings, counts, effects, alleles, draws):
     return landed, np.exp(-ratios)
 
 
-def _burden_weights(mac):
+def burden_weights(mac):
     return np.array(
         [np.ones_like(mac), (1 - mac / mac.max() / 25) ** 48, mac**-0.5, mac <= np.median(mac)]
     )
 
 
-def _waves(size, harmonics):
+def waves(size, harmonics):
     angles = 2 * np.pi * np.outer(np.arange(1, harmonics + 1), np.arange(size)) / size
     return np.vstack([np.cos(angles), np.sin(angles)])
 
 
-def _directed_tilts(counts, effects, alleles, divergences):
-    """Tilts along each variant, several burdens and waves, at each strength, and their shares."""
-    mac = (counts * effects**2) @ alleles + 1e-9
-    sums = np.vstack([_burden_weights(mac), _waves(len(mac), 2), np.eye(len(mac))])
-    directions = sums @ alleles.T * effects
+def _directed_tilts(rng, counts, alleles, divergences):
+    """Tilts along variants, burdens, waves and mixtures, at each strength, and their shares."""
+    mac = counts @ alleles + 1e-9
+    # A large SKAT statistic is mostly a few of the commonest variants at once.
+    mixtures = (
+        rng.standard_normal((MIXTURES, len(mac))) * mac ** np.linspace(0, 1, MIXTURES)[:, None]
+    )
+    sums = np.vstack([burden_weights(mac), waves(len(mac), 2), np.eye(len(mac)), mixtures])
+    directions = sums @ alleles.T
     directions /= np.abs(directions).max(axis=1, keepdims=True)
-    shares = np.r_[0.18, 0.08, 0.08, 0.04, [0.03] * 4, 0.25 / len(mac) + 0.25 * mac / mac.sum()]
+    singles = 0.2 / len(mac) + 0.15 * mac**2 / (mac @ mac)
+    shares = np.r_[0.14, 0.06, 0.06, 0.03, [0.025] * 4, singles, np.full(MIXTURES, 0.26 / MIXTURES)]
     snapped = np.searchsorted((TILTS[1:] + TILTS[:-1]) / 2, directions[:, None] * TILTS[:, None])
     totals = divergences[np.arange(len(counts)), snapped].sum(axis=2) * np.sign(TILTS)
     targets = np.r_[DIVERGENCES, -DIVERGENCES]
@@ -96,12 +99,12 @@ def _directed_tilts(counts, effects, alleles, divergences):
 def rough_statistics(scores, variances, weights):
     """Stand-ins for the tests, from variants x draws of scores and their variances."""
     typical = (variances * weights).sum(axis=1) / weights.sum() + 1e-9
-    burdens = _burden_weights(typical)
+    burdens = burden_weights(typical)
     squares = scores**2 / (variances + 1e-9)
     z = np.abs(burdens @ scores) / np.sqrt(burdens**2 @ variances + 1e-9)
     sums = [burdens[1] @ scores**2, squares.sum(axis=0)]
     for harmonics in (1, 3, 8):
-        smooth = np.vstack([burdens[0], _waves(len(scores), harmonics)]) * np.sqrt(typical)
+        smooth = np.vstack([burdens[0], waves(len(scores), harmonics)]) * np.sqrt(typical)
         whitened = np.linalg.qr(smooth.T).Q.T @ (scores / np.sqrt(typical)[:, None])
         sums.append(np.square(whitened).sum(axis=0))
     return *z, *sums, squares.max(axis=0)
@@ -115,7 +118,7 @@ def draw_cases(rng, chances, adjusted, draws):
     variances = chances * (1 - chances)
     spread = np.sqrt(variances @ adjusted**2) + 1e-9
     mixtures = rng.standard_normal((24, len(spread))) / spread ** np.linspace(0, 1, 24)[:, None]
-    sums = np.vstack([*[_burden_weights(spread**2)] * 3, np.eye(len(spread)), mixtures])
+    sums = np.vstack([*[burden_weights(spread**2)] * 3, np.eye(len(spread)), mixtures])
     directions = sums @ adjusted.T
     directions /= np.sqrt(directions**2 @ variances + 1e-18)[:, None]
     strengths = [0.8, 1.6, 2.5, 3.5, 4.5, -3, -5]

@@ -3,10 +3,12 @@
 import numpy as np
 
 from seqassoc.errors import UntestableError
+from seqassoc.stats.read_model import ReadModel
 
-from seqassoc.stats.coding cimport recode, reestimate
+from seqassoc.stats.coding cimport recode, with_frequencies
 from seqassoc.stats.depth cimport depth_is_related
-from seqassoc.stats.parts cimport depth_parts, group_parts
+from seqassoc.stats.depth_parts cimport depth_parts
+from seqassoc.stats.parts cimport group_parts
 from seqassoc.stats.patterns cimport find_patterns
 from seqassoc.stats.summary cimport summarise, with_observed_information, with_random_reads
 
@@ -42,7 +44,7 @@ cdef class Analysis:
 
     cdef DepthModel depth(self):
         if self.depth_matters() and "depth" not in self.cache:
-            self.cache["depth"] = DepthModel(self.null, self.region)
+            self.cache["depth"] = DepthModel(self.null, self.region, _reads(self))
         return self.cache.get("depth")
 
     cdef dict shared(self):
@@ -93,6 +95,8 @@ cdef class Analysis:
             raise UntestableError("no sample has the genotypes that the test counts")
         cdef Analysis other = Analysis(self.null, region)
         other.linear_only, other.cache["related"] = self.linear_only, self.depth_matters()
+        if self.depth_matters():
+            other.cache["reads"] = _reads(self)
         return other
 
     cdef Analysis recoded(self, str model):
@@ -112,6 +116,13 @@ cdef class Analysis:
         return self.cache["working"]
 
 
+cdef object _reads(Analysis self):
+    if "reads" not in self.cache:
+        stored = self.region.likelihoods.values.transpose(1, 2, 0)
+        self.cache["reads"] = ReadModel(stored, np.unique(self.region.kept))
+    return self.cache["reads"]
+
+
 cdef ScoreSummary _usual_summary(Analysis self):
     if self.whole is None or self.depth_matters():
         return summarise(self.null, self.region, self.shared())
@@ -123,7 +134,7 @@ cdef Parts _parts(Analysis analysis):
     cdef ScoreSummary summary = analysis.summary()
     cdef Region region = analysis.region
     if analysis.depth_matters():
-        return depth_parts(analysis.depth(), summary.covariance, summary.reference)
+        return depth_parts(analysis.depth(), summary.covariance)
     if region.sparse is None:
         return group_parts(Groups(analysis.null, None), region.dense.T, summary.covariance)
     cdef Groups groups
@@ -144,11 +155,19 @@ cdef Analysis _working(Analysis asked, NullModel null):
     result.note, result.cache["related"] = null.note, asked.depth_matters()
     if not asked.depth_matters():
         return result
+    result.cache["reads"] = _reads(asked)
     # Under any prior but the data's own, the mean of a posterior mean depends on depth.
-    result = result.on(reestimate(region, region.kept))
+    frequencies = np.zeros(len(region.alt_frequency))
+    frequencies[region.kept] = region.likelihoods.allele_frequencies()[region.kept]
+    if not np.array_equal(frequencies, region.prior):
+        result = result.on(with_frequencies(region, frequencies))
+    elif null is asked.null:
+        result.cache["depth"] = asked.depth()
     safe = result.depth().safe_variants()
     note = null.note
     if len(safe) < result.region.n_variants:
-        result, note = result.on(reestimate(region, safe)), f"{note}+commonest-{len(safe)}"
+        frequencies = frequencies * np.isin(np.arange(len(frequencies)), safe)
+        result = result.on(with_frequencies(region, frequencies))
+        note += f"+commonest-{len(safe)}"
     result.linear_only, result.note = True, note
     return result

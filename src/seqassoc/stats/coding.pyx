@@ -69,10 +69,8 @@ cdef Region collapse(Region region, rare, bint alone):
     return region.derive(columns, sources, np.zeros_like(sources))
 
 
-cdef Region reestimate(Region region, chosen):
-    """The chosen variants of a region of likelihoods, with maximum-likelihood frequencies."""
-    frequencies = np.zeros(len(region.alt_frequency))
-    frequencies[chosen] = region.likelihoods.allele_frequencies()[chosen]
+cdef Region with_frequencies(Region region, frequencies):
+    """A region of likelihoods under another prior. A frequency of 0 leaves a variant out."""
     cdef Region child = Region(region.likelihoods, None, frequencies)
     if region.positions is not None:
         child.positions = region.positions[np.searchsorted(region.kept, child.kept)]

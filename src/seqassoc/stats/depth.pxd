@@ -5,18 +5,30 @@ from seqassoc.stats.region cimport Region
 cdef class DepthModel:
     cdef NullModel null
     cdef Region region
-    cdef object reads, frequencies
+    cdef object reads
+    # Columns x samples:
+    cdef object classes  # of depth
     cdef object deviations  # of the posterior from the prior means
-    cdef object residuals, trend  # columns x samples; see _adjust and _frequency_trend
-    cdef object cumulants  # of a posterior mean: orders 2 to 4 x columns x classes of depth
-    cdef object sums  # of the residuals' powers j: j up to 4 x columns x classes
-    cdef object variances  # of the score
-    cdef object unshared  # the share of them that comes from the reads and not the genotypes
+    cdef object residuals, trend  # see _adjust and _frequency_trend
+    # Columns x classes x outcomes of the reads:
+    cdef object chances, moves, count_moves  # of the column, and of the count of minor alleles
+    # Columns x classes:
+    cdef object shares  # of a genotype's variance that the reads reveal
+    cdef object growth  # the share of a posterior mean's variance that follows the frequency
+    cdef object sums  # of the residuals' powers, for each up to the fourth
+    # By column:
+    cdef object genotype_moments  # the second and third central ones
+    cdef object carriers  # the information on the frequency, as a number of sure ones
+    cdef object score, variances
+    cdef object unshared  # the share of the variances that comes from the reads alone
+    cdef double linkage  # 0 if the scores are independent, 1 if it doubles their sum's variance
 
-    cdef object by_sample(self, by_class)
-    cdef object score(self)
+    cdef object moment(self, int of_column, int of_count)
+    cdef object total(self, int power, by_class)
     cdef object covariance(self)
-    cdef tuple laws(self)
+    cdef object frequency_ratios(self, shared, with_counts)
+    cdef object contrasts(self)
+    cdef object are_alike(self)
     cdef double widen(self, double log_pvalue) except? 1
     cdef object safe_variants(self)
 

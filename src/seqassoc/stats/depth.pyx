@@ -8,22 +8,27 @@ rest on the few carriers that also make up the score, so it comes from a model o
 
 import numpy as np
 
-from seqassoc.stats.read_model import CLASSES, ReadModel
+from seqassoc.stats.read_model import CLASSES
 
 from seqassoc.stats.linalg cimport eigendecomposition, gram, product, weighted_gram
 
+# The ALT reads in one sample that are taken to make any variant caller report a site.
+cdef int CONVINCING_READS = 3
 # The z score from which depth counts as related to the residuals or to their squares.
 cdef double RELATED = 2.5
 # The posterior means' own spread outweighs the model's once it amounts to this many carriers.
 cdef double TRUSTED_CARRIERS = 50
 # Shrinkage of a trend in frequency, as a number of carriers; it expects slopes of about 0.3.
 cdef double TREND_CARRIERS = 10
-# With few carriers the modelled variance is off by about 12%, as the study of size measured.
-cdef double LEAST_FREEDOM = 150
-# A binomial count is bounded and the score is not, so the rest of the variance stays normal.
-cdef double BINOMIAL_SHARE = 0.85
+# Between linked sites with few carriers, the estimated covariance is off by about 6%.
+cdef double LEAST_FREEDOM = 500
 # The shift of a sum of z scores, in standard deviations, that discovery of sites may cause.
 cdef double TOLERATED_BIAS = 0.2
+# With less information than this many sure carriers give, one more would change the estimated
+# frequency, and whether the site is reported, too much for the model of the reads.
+FEWEST_CARRIERS = 0.5, 3
+# The contrasts of depth at which those two apply. Below the first, depth hardly differs.
+CONTRASTS = 0.1, 0.3
 
 
 cdef bint depth_is_related(NullModel null, evidence) except -1:
@@ -38,19 +43,33 @@ cdef bint depth_is_related(NullModel null, evidence) except -1:
     return in_mean or in_spread
 
 
+cdef object _by_sample(const unsigned char[:, ::1] classes, const double[:, :] by_class):
+    result = np.empty((classes.shape[0], classes.shape[1]))
+    cdef double[:, ::1] values = result
+    cdef Py_ssize_t k, i
+    with nogil:
+        for k in range(classes.shape[0]):
+            for i in range(classes.shape[1]):
+                values[k, i] = by_class[k, classes[k, i]]
+    return result
+
+
 cdef object _power_sums(const unsigned char[:, ::1] classes, const double[:, ::1] residuals,
-                        const double[:, ::1] weights):
+                        const double[:, ::1] trend, const double[:, :] growth):
+    """A sample counts in proportion to its frequency, for its class's share `growth`."""
     result = np.zeros((classes.shape[0], CLASSES, 5))
     cdef double[:, :, ::1] sums = result
-    cdef double power
+    cdef double* powers
+    cdef double power, residual
     cdef Py_ssize_t k, i, j
     with nogil:
         for k in range(classes.shape[0]):
             for i in range(classes.shape[1]):
-                power = weights[k, i]
+                powers, residual = &sums[k, classes[k, i], 0], residuals[k, i]
+                power = 1 + (trend[k, i] - 1) * growth[k, classes[k, i]]
                 for j in range(5):
-                    sums[k, classes[k, i], j] += power
-                    power *= residuals[k, i]
+                    powers[j] += power
+                    power *= residual
     return result.transpose(2, 0, 1)
 
 
@@ -73,36 +92,50 @@ cdef object _frequency_trend(deviations, design, information, grams):
     products, ridge = product(deviations, design.T), TREND_CARRIERS * np.eye(len(design))
     shared = np.linalg.solve(grams.sum(axis=0) + ridge, products.sum(axis=0))
     slopes = np.linalg.solve(grams + ridge, (products + ridge @ shared)[:, :, None])
-    trend = np.exp(product(slopes[:, :, 0], design).clip(-2, 2))
-    scales = (information.sum(axis=1) + 1e-300) / ((trend * information).sum(axis=1) + 1e-300)
-    return trend * scales[:, None]
+    trend = product(slopes[:, :, 0], design)
+    np.exp(trend.clip(-2, 2, out=trend), out=trend)
+    totals = information.sum(axis=1) + 1e-300, np.einsum("ki,ki->k", trend, information) + 1e-300
+    trend *= np.divide(*totals)[:, None]
+    return trend
 
 
 cdef class DepthModel:
-    def __cinit__(self, NullModel null not None, Region region not None):
-        self.null, self.region = null, region
-        self.reads = ReadModel(region.likelihoods.values.transpose(1, 2, 0)[region.kept])
-        self.frequencies = region.alt_frequency[region.kept]
-        chances, deviations = self.reads.deviations(self.frequencies, region.codes)
-        second, third, fourth = [(chances * deviations**j).sum(axis=2) for j in (2, 3, 4)]
-        self.cumulants = np.array([second, third, fourth - 3 * second**2])
+    """The frequencies were estimated, so the score's law is that given the count of alleles."""
 
-        means = self.reads.prior_means(self.frequencies, region.codes)
-        self.deviations, information = region.dense - self.by_sample(means), self.by_sample(second)
+    def __cinit__(self, NullModel null not None, Region region not None, reads):
+        self.null, self.region, self.reads = null, region, reads
+        self.classes, frequencies = reads.classes(region.kept), region.alt_frequency[region.kept]
+        self.chances, self.moves = reads.deviations(frequencies, region.codes)
+        minor = np.where(frequencies[:, None] > 0.5, [2.0, 1, 0], [0.0, 1, 2])
+        self.count_moves = self.moves
+        if not np.array_equal(minor, region.codes):
+            self.count_moves = reads.deviations(frequencies, minor)[1]
+        means = reads.prior_means(frequencies, region.codes)
+        self.deviations = region.dense - _by_sample(self.classes, means)
+        centred = region.codes - means[:, :1]
+        self.genotype_moments = [reads.prior_means(frequencies, centred**j)[:, :1] for j in (2, 3)]
+
+        second = self.moment(2, 0)
+        information = _by_sample(self.classes, second)
         design = np.ascontiguousarray(null.basis.T / null.basis[0, 0])
         grams = np.array([weighted_gram(design, weights) for weights in information])
         self.residuals = _adjust(null.residuals, design, information, grams)
         self.trend = _frequency_trend(self.deviations, design, information, grams)
-        # The variance's derivative in the log frequency is the third cumulant.
-        weights = 1 + (self.trend - 1) * self.by_sample((third / (second + 1e-300)).clip(0, 1))
-        self.sums = _power_sums(self.reads.classes, self.residuals, weights)
-        self.variances = (self.sums[2] * second).sum(axis=1)
+        # The variance's derivative in the log frequency is the third moment.
+        self.growth = (self.moment(3, 0) / (second + 1e-300)).clip(0, 1)
+        self.sums = _power_sums(self.classes, self.residuals, self.trend, self.growth)
+        self.variances, self.carriers = self.total(2, second), self.total(0, self.moment(0, 2))
+        self.shares = second / (self.genotype_moments[0] + 1e-300)
+        self.score = np.einsum("ki,ki->k", self.residuals, self.deviations)
 
-    cdef object by_sample(self, by_class):
-        return np.take_along_axis(by_class, self.reads.classes, axis=1)
+    cdef object moment(self, int of_column, int of_count):
+        """The mean of those powers of a column's and of the allele count's deviations, by class."""
+        factors = [self.chances] + [self.moves] * of_column + [self.count_moves] * of_count
+        return np.einsum(",".join(["kca"] * len(factors)) + "->kc", *factors)
 
-    cdef object score(self):
-        return np.einsum("ki,ki->k", self.residuals, self.deviations)
+    cdef object total(self, int power, by_class):
+        """Over samples, of that power of the residuals times their class's value; never 0."""
+        return np.einsum("kc,kc->k", self.sums[power], by_class) + 1e-100
 
     cdef object covariance(self):
         """Of the score.
@@ -110,83 +143,89 @@ cdef class DepthModel:
         Two posterior means covary as their genotypes do, times the share of each genotype's
         variance that its reads reveal. The genotypes' correlation is estimated from all samples.
         """
-        second, codes = self.cumulants[0], self.region.codes
-        mean, square = [self.reads.prior_means(self.frequencies, codes**j)[:, 0] for j in (1, 2)]
-        whole = np.maximum(square - mean**2, 0)
-        loadings = product(self.deviations * self.null.weights, self.null.basis)
+        loadings = product(self.deviations, self.null.basis * self.null.weights[:, None])
         adjusted = self.deviations - product(loadings, self.null.basis.T)
-        shares = self.by_sample(second / (whole[:, None] + 1e-300))
-        revealed = shares * np.sqrt(whole[:, None] * self.trend)
-        correlation = _genotype_correlation(adjusted, shares, revealed)
-        seen, expected = np.square(adjusted).sum(axis=1), (self.sums[0] * second).sum(axis=1)
-        scales = np.sqrt((seen + TRUSTED_CARRIERS) / (expected + TRUSTED_CARRIERS))
-        revealed *= self.residuals
-        result = correlation * gram(revealed)
-        variances = np.maximum(self.variances, result.diagonal())
-        self.unshared = 1 - result.diagonal() / (variances + 1e-300)
+        shares = _by_sample(self.classes, self.shares)
+        revealed = np.sqrt(self.trend * self.genotype_moments[0])
+        revealed *= shares
+        second = self.moment(2, 0)
+        expected = self.total(0, second)
+        correlation = _genotype_correlation(adjusted, shares, revealed, expected)
+        scored = revealed * self.residuals
+        result = correlation * gram(scored)
+        ratios = self.frequency_ratios(result, correlation * product(revealed, scored.T))
+        result *= np.sqrt(np.outer(ratios, ratios))
+        variances = self.variances + (ratios - 1) * self.total(2, second * self.growth)
+        variances = np.maximum(variances, result.diagonal())
+        self.unshared = 1 - result.diagonal() / variances
         np.fill_diagonal(result, variances)
+        self.linkage = min(2 * max(1 - variances.sum() / (result.sum() + 1e-100), 0), 1)
+        # Where depth hardly differs, the spread seen says nothing of the score.
+        trust = np.where(self.are_alike(), 1e-100, TRUSTED_CARRIERS)
+        seen = np.einsum("ki,ki->k", adjusted, adjusted)
+        scales = np.sqrt((seen + trust) / (expected + trust))
         return result * scales * scales[:, None]
 
-    cdef tuple laws(self):
-        """Each score as up to two counts and a normal variable, with its first four cumulants.
+    cdef object frequency_ratios(self, shared, with_counts):
+        """Each frequency as it would be estimated with linkage in mind, over its own estimate.
 
-        Returns the counts' shares of the variance, their skewness and their steps, 2 x columns.
+        Linked sites together tell more about a shallow sample. An estimate that ignores this rises
+        with the number of deep carriers, as the scores do, and would skew their z scores.
         """
-        second, third, fourth = self.cumulants
-        variances = self.variances + 1e-100
-        skewness = (self.sums[3] * third).sum(axis=1) / variances**1.5
-        # The frequency was estimated, which fixes the count of alleles and so lightens the tails.
-        fixed = 3 * (self.sums[2] * third).sum(axis=1) ** 2 / (
-            (self.sums[0] * second).sum(axis=1) + 1e-100
-        )
-        free = (self.sums[4] * fourth).sum(axis=1) / variances**2
-        return _match_cumulants(skewness, free - fixed / variances**2, 2 * np.sqrt(np.abs(free)))
+        covariance = shared.copy()
+        np.fill_diagonal(covariance, np.maximum(self.variances, shared.diagonal()) * (1 + 1e-6))
+        np.fill_diagonal(with_counts, 0)
+        excess = product(with_counts, np.linalg.solve(covariance, self.score))
+        return (1 - excess / self.carriers).clip(1 / 3, 3)
+
+    cdef object contrasts(self):
+        """By column, how the residuals of carriers with clear reads differ from those of carriers
+        with any ALT read: in mean or in spread, in standard deviations."""
+        summaries = []
+        for least in (1, CONVINCING_READS):
+            chances = self.reads.showing_chances(least)[None]
+            count, mean, square = [self.total(power, chances) for power in range(3)]
+            summaries.append([mean / count, np.sqrt(square / count)])
+        hinting, clear = np.array(summaries)
+        return np.abs(clear - hinting).max(axis=0) / hinting[1]
+
+    cdef object are_alike(self):
+        return self.contrasts() < CONTRASTS[0]
 
     cdef double widen(self, double log_pvalue) except? 1:
-        """Allows for error in the estimated trend and correlations, as Student's t does."""
-        cdef double carriers = (self.sums[0] * self.cumulants[0]).sum(axis=1).max()
-        cdef double half = (LEAST_FREEDOM + carriers) / 2
+        """Allows for error in the estimated correlations, as Student's t does."""
+        cdef double half = (LEAST_FREEDOM + self.carriers.max()) / 2 / (self.linkage**2 + 1e-6)
         return -half * np.log1p(-log_pvalue / half)
 
     cdef object safe_variants(self):
-        """The variants whose scores would keep their means had the sites come from these reads.
+        """The variants whose scores would keep their laws had the sites come from these reads.
 
         A site that is reported only if a deeply read sample carries it has too many such carriers.
         The rarest sites are dropped until enough of the rest would have been reported anyway.
         """
-        counts, totals = (self.sums[:2] * self.reads.discovery_chances()).sum(axis=2)
-        expected = np.clip(2 * self.region.maf * counts, 1e-9, 700)
-        bias = np.abs(totals) * 2 * self.region.maf / np.expm1(expected)
-        order = np.argsort(-self.region.maf, kind="stable")
-        shifts = np.cumsum((bias / np.sqrt(self.variances + 1e-300))[order])
+        clear, maf = self.reads.showing_chances(CONVINCING_READS)[None], self.region.maf
+        expected = np.clip(2 * maf * self.total(0, clear), 1e-9, 700)
+        bias = np.abs(self.total(1, clear)) * 2 * maf / np.expm1(expected)
+        order = np.argsort(-maf, kind="stable")
+        usable = self.carriers >= np.interp(self.contrasts(), CONTRASTS, FEWEST_CARRIERS)
+        usable[order[0]] = True
+        order = order[usable[order]]
+        shifts = np.cumsum((bias / np.sqrt(self.variances))[order])
         tolerated = shifts <= TOLERATED_BIAS * np.sqrt(np.arange(1, len(order) + 1))
         count = np.flatnonzero(tolerated).max(initial=0) + 1
         return self.region.kept[np.sort(order[:count])]
 
 
-cdef object _genotype_correlation(adjusted, shares, revealed):
+cdef object _genotype_correlation(adjusted, shares, revealed, carriers):
     """Deep samples count most. Each column is scaled to the variance that they show, so that the
-    number of carriers among them, which also drives the score, drops out."""
+    number of carriers among them, which also drives the score, drops out. A column with less
+    than one carrier shows too little to be scaled up in full."""
     seen, weighted = gram(adjusted * shares), revealed * shares
     scales = np.sqrt(np.einsum("ki,ki->k", weighted, revealed) / (seen.diagonal() + 1e-300))
     estimate = (seen * scales * scales[:, None] / (gram(weighted) + 1e-300)).clip(-1, 1)
+    estimate *= np.outer(*[np.sqrt(np.minimum(carriers, 1))] * 2)
     np.fill_diagonal(estimate, 1)
     values, vectors = eigendecomposition(estimate)
     result = gram(vectors.T * np.sqrt(np.maximum(values, 0)))
     spread = np.sqrt(result.diagonal())
     return result / spread / spread[:, None]
-
-
-cdef tuple _match_cumulants(skewness, kurtosis, largest_jump):
-    """Up to a Poisson's kurtosis one binomial count fits. Past it, Poisson jumps go both ways."""
-    lopsided, peaked = skewness / BINOMIAL_SHARE**1.5, kurtosis / BINOMIAL_SHARE**2
-    heavy, signs = peaked > lopsided**2, np.array([[1], [-1]])
-    step = np.sqrt(np.clip(3 * lopsided**2 - 2 * peaked, 1e-12, lopsided**2 + 4))
-    root = np.sqrt(np.abs(kurtosis)) + 1e-50
-    jump = np.minimum(np.maximum(largest_jump, root), root**2 / (np.abs(skewness) + 1e-100))
-    shares = np.maximum((kurtosis / jump**2 + signs * skewness / jump) / 2, 1e-12)
-    return (
-        np.where(heavy, shares, BINOMIAL_SHARE * (signs > 0)),
-        np.where(heavy, signs * jump / np.sqrt(shares), lopsided),
-        np.where(heavy, jump / np.sqrt(shares), step),
-    )

@@ -1,4 +1,3 @@
-from seqassoc.stats.depth cimport DepthModel
 from seqassoc.stats.null_model cimport NullModel
 from seqassoc.stats.patterns cimport Patterns
 
@@ -27,4 +26,3 @@ cdef class Parts:
 
 cdef Parts group_parts(Groups groups, features, covariance, bint spare=*, bint inexact=*,
                        int spare_groups=*)
-cdef Parts depth_parts(DepthModel depth, covariance, reference)

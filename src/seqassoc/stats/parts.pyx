@@ -177,28 +177,3 @@ cdef object _restore_covariance(loadings, factor, pivots):
     rescaled = product(vectors.T / np.sqrt(floored), product(vectors, whitened))
     lost = (vectors.T * np.sqrt(1 - values / floored))[:, values < floored]
     return product(factor.T, np.hstack([rescaled, lost]))
-
-
-cdef Parts depth_parts(DepthModel depth, covariance, reference):
-    """Each score is what its genotype adds to those before it, and the noise of its own reads.
-
-    Both have the score's kind of law, with their share of its events.
-    """
-    cdef Parts self = Parts.__new__(Parts)
-    variances = covariance.diagonal()
-    noise = np.diag(variances * depth.unshared)
-    factor, pivots = pivoted_cholesky(covariance - noise, reference, NO_VARIANCE)
-    factor = np.vstack([factor, np.sqrt(noise)])
-    columns = np.concatenate([pivots, np.arange(len(noise))])
-    shares, skewness, step = [values[:, columns] for values in depth.laws()]
-    events = factor[np.arange(len(factor)), columns] ** 2 / (variances[columns] + 1e-300)
-    # A count with little of the variance may as well be normal.
-    sign, source = np.nonzero(shares * events > 1e-3)
-    normal = 1 - np.bincount(source, shares[sign, source], len(factor))
-    self.loadings = np.hstack([
-        factor[source].T * np.sqrt(shares[sign, source]), factor.T * np.sqrt(np.maximum(normal, 0))
-    ])
-    rarer = np.maximum(events[source], 0.1) ** -0.5
-    skewness, step = skewness[sign, source] * rarer, step[sign, source] * rarer
-    self._set_laws(skewness, step, np.zeros_like(source), np.empty(0))
-    return self

@@ -16,31 +16,19 @@ from seqassoc.likelihoods import DEFAULT_ERROR
 # A heterozygote goes unseen at this depth once in a thousand times, so more adds nothing.
 DEEPEST = 14
 CLASSES = 2 * (DEEPEST + 1)
-# The ALT reads in one sample that are taken to make any variant caller report a site.
-CONVINCING_READS = 3
+ENOUGH_SAMPLES = 2000  # to read the error rate from
 
 _DEPTHS = np.arange(CLASSES) % (DEEPEST + 1)
 _HAPLOID = np.arange(CLASSES) > DEEPEST
 
 
 class ReadModel:
-    """`likelihoods` is variants x 3 x samples."""
+    """Of these variants of `likelihoods`, which is variants x 3 x samples."""
 
-    def __init__(self, likelihoods: Floats) -> None:
-        none, one, two = np.log(np.maximum(likelihoods, 1e-300)).transpose(1, 0, 2)
-        haploid = likelihoods[:, 1] == 0
-        # Each read adds the same to the first, and each read of a unanimous sample to the second.
-        evidence, margin = 2 * one - none - two, np.maximum(none, two) - one
-        error = _error_rate(evidence, margin)
-        depths = np.where(
-            likelihoods.min(axis=1) > 0,
-            evidence / np.log(0.25 / (error * (1 - error))),
-            np.abs(margin) / np.log(2 * (1 - error)),
-        )
-        if haploid.any():
-            depths[haploid] = np.abs(none - two)[haploid] / np.log(1 / error - 1)
-        classes = np.rint(depths).clip(0, DEEPEST) + (DEEPEST + 1) * haploid
-        self.classes: NDArray[np.uint8] = classes.astype(np.uint8)
+    def __init__(self, likelihoods: Floats, variants: NDArray[np.intp]) -> None:
+        self._variants = variants
+        error = _error_rate(likelihoods, variants)
+        self._classes = np.array([_classes(likelihoods[k], error) for k in variants], np.uint8)
         alt, depth = np.arange(DEEPEST + 1)[:, None], _DEPTHS[:, None, None]
         shows_alt = np.array([error, 0.5, 1 - error])
         # Class x ALT reads x genotype.
@@ -49,6 +37,10 @@ class ReadModel:
             * shows_alt**alt
             * (1 - shows_alt) ** np.maximum(depth - alt, 0)
         )
+
+    def classes(self, variants: NDArray[np.intp]) -> NDArray[np.uint8]:
+        """Variants x samples."""
+        return self._classes[np.searchsorted(self._variants, variants)]
 
     def prior_means(self, frequencies: Floats, codes: Floats) -> Floats:
         """Of `codes`, as variants x classes. For an indicator they differ by ploidy."""
@@ -63,13 +55,14 @@ class ReadModel:
         prior = _priors(frequencies)
         centred = codes[:, None] - self.prior_means(frequencies, codes)[:, :, None]
         chances, totals = (
-            np.einsum("cag,kcg->kca", self._outcomes, terms) for terms in (prior, prior * centred)
+            (terms.transpose(1, 0, 2) @ self._outcomes.transpose(0, 2, 1)).transpose(1, 0, 2)
+            for terms in (prior, prior * centred)
         )
         return chances, totals / np.maximum(chances, 1e-300)
 
-    def discovery_chances(self) -> Floats:
-        """For each class, the chance that a carrier would be enough to have the site reported."""
-        by_genotype = self._outcomes[:, CONVINCING_READS:].sum(axis=1)
+    def showing_chances(self, least: int) -> Floats:
+        """For each class, the chance that a carrier has at least this many ALT reads."""
+        by_genotype = self._outcomes[:, least:].sum(axis=1)
         chances: Floats = np.where(_HAPLOID, by_genotype[:, 2] / 2, by_genotype[:, 1])
         return chances
 
@@ -80,12 +73,43 @@ def _priors(frequencies: Floats) -> Floats:
     return np.where(_HAPLOID[:, None], np.concatenate([1 - f, 0 * f, f], axis=2), diploid)
 
 
-def _error_rate(evidence: Floats, margin: Floats) -> Any:
-    # Deeper samples may have reached a file's cap on likelihoods.
-    shallow = (margin > 0.3) & (margin < 5)
-    if not shallow.any():
+def _evidence(triples: Floats) -> Floats:
+    """Each read adds the same to it, unless a likelihood is 0."""
+    none, one, two = np.maximum(triples, 1e-150)
+    evidence: Floats = np.log(one * one / (none * two))
+    return evidence
+
+
+def _margin(triples: Floats) -> Floats:
+    """Each read of a unanimous sample adds the same to it."""
+    none, one, two = np.maximum(triples, 1e-150)
+    margin: Floats = np.log(np.maximum(none, two) / one)
+    return margin
+
+
+def _classes(triples: Floats, error: float) -> Floats:
+    depths = _evidence(triples) / np.log(0.25 / (error * (1 - error)))
+    haploid = triples[1] == 0
+    if not triples.all():
+        unanimous = np.abs(_margin(triples)) / np.log(2 * (1 - error))
+        depths = np.where(triples.all(axis=0), depths, unanimous)
+        none, two = np.log(np.maximum(triples[::2, haploid], 1e-300))
+        depths[haploid] = np.abs(none - two) / np.log(1 / error - 1)
+    return np.minimum(np.maximum(np.rint(depths), 0), DEEPEST) + (DEEPEST + 1) * haploid
+
+
+def _error_rate(likelihoods: Floats, variants: NDArray[np.intp]) -> Any:
+    ratios: list[Floats] = []
+    for k in variants:
+        # Deeper samples may have reached a file's cap on likelihoods.
+        margin = _margin(likelihoods[k])
+        shallow = (margin > 0.3) & (margin < 5)
+        ratios.append(_evidence(likelihoods[k][:, shallow]) / margin[shallow])
+        if sum(map(len, ratios)) >= ENOUGH_SAMPLES:
+            break
+    if not sum(map(len, ratios)):
         return DEFAULT_ERROR
-    ratio, error = np.median(evidence[shallow][:5000] / margin[shallow][:5000]), 0.0
+    ratio, error = np.median(np.concatenate(ratios)), 0.0
     for _ in range(4):
         error = np.clip(
             0.25 * np.exp(-min(ratio, 50) * np.log(2 - 2 * error)) / (1 - error), 1e-6, 0.2

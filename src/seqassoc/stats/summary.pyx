@@ -89,5 +89,5 @@ cdef ScoreSummary with_random_reads(NullModel null, Region region, DepthModel de
     cdef ScoreSummary summary = ScoreSummary.__new__(ScoreSummary)
     cdef double phi = null.dispersion
     summary.unit, summary.reference = 1, product(region.dense**2, null.weights) / phi
-    summary.score, summary.covariance = depth.score() / phi, depth.covariance() / phi**2
+    summary.score, summary.covariance = depth.score / phi, depth.covariance() / phi**2
     return summary
