@@ -73,8 +73,9 @@ cdef class PatternForm(Significance):
         cdef Leading terms = self.dominant_term(groups)
         if terms is not None:
             values, sums = terms.covariance[0], partial(np.matmul, terms.features.T)
-            q = _core.isf(exp(max(self.log_pvalue, LEAST_LOG)), values, 1, 0, 0)
-            if is_nearly_normal(groups, sums, terms.shares, values, np.ones(1), q):
+            level = exp(max(self.log_pvalue, LEAST_LOG))
+            q = _core.isf(level, values, 1, 0, 0)
+            if is_nearly_normal(groups, sums, terms.shares, values, np.ones(1), q, level):
                 return self.log_pvalue, self.method
             return self.as_leading(terms)
         cdef Similarity matrix = self.matrix

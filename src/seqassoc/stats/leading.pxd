@@ -14,4 +14,5 @@ cdef class Leading:
 
 
 cdef Leading leading(Groups groups, features)
-cdef bint is_nearly_normal(Groups groups, features, shares, values, freedom, double q) except -1
+cdef bint is_nearly_normal(Groups groups, features, shares, values, freedom, double q,
+                           double pvalue) except -1

@@ -14,22 +14,29 @@ from seqassoc.stats.parts cimport group_parts
 
 # A bound on the relative change of p below which it is less than the error of sampling.
 cdef double NEGLIGIBLE = 0.1
+# From this p-value up, the published one stands unless it is off by this much on the log scale.
+UNREMARKABLE, REFUTED = 0.1, 0.2
 # A variance of this times the largest eigenvalue's square changes p by 5%.
 SPREAD = 0.4
 # The few patterns that make up the leading terms are nearly all of their leverage.
 cdef int SPARE_GROUPS = 32
 
 
-cdef bint is_nearly_normal(Groups groups, features, shares, values, freedom, double q) except -1:
-    """For the sum of squares of the features' scores, with these eigenvalues, at q.
+cdef bint is_nearly_normal(Groups groups, features, shares, values, freedom, double q,
+                           double pvalue) except -1:
+    """For the sum of squares of the features' scores, with these eigenvalues, at q and its p-value.
 
     `features` takes a value per group to the features' sums, and `shares` has each group's sum of
-    their squares. The bound is the first Edgeworth term of the tilted moment generating function.
+    their squares. The bound is the first Edgeworth term of the tilted moment generating function,
+    or for a large p-value, what the added variance and skewness do to a normal tail.
     """
     cdef double mean = values @ freedom, squares = (values * values) @ freedom
     cdef double tilt = max(q - mean, 2 * sqrt(squares)) / squares
     skewed = features(np.abs(groups.cumulants[:, THIRD]) * shares)
     cdef double peaked = np.abs(groups.cumulants[:, FOURTH]) @ (shares * shares)
+    if pvalue > UNREMARKABLE:
+        widening = peaked / (2 * squares) * max(0.11 / pvalue, 0.3)
+        return widening + 2 * (skewed @ skewed) / (2 * squares) ** 1.5 < 0.75 * REFUTED
     return tilt**2 * peaked / 8 + 5 * tilt**3 * (skewed @ skewed) / 24 < NEGLIGIBLE
 
 

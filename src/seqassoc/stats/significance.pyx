@@ -6,6 +6,7 @@ import numpy as np
 
 from seqassoc import _core
 from seqassoc.errors import NO_VARIATION, UntestableError
+from seqassoc.stats.leading import REFUTED, UNREMARKABLE
 
 from libc.math cimport NAN, exp, isnan, log
 
@@ -16,8 +17,6 @@ from seqassoc.stats.parts cimport Groups
 from seqassoc.stats.summary cimport NO_VARIANCE, ScoreSummary
 from seqassoc.stats.tails cimport cauchy_combination, mixture_tail
 
-# From this p-value up, the published one stands unless sampling, with its 10% error, refutes it.
-cdef double UNREMARKABLE = 0.1, REFUTED = 0.2
 # In a combination, a component this far behind on the log scale adds under 1%.
 cdef double OUTWEIGHED = 5
 LEAST_LOG = -600
@@ -99,7 +98,10 @@ cdef class SumOfSquares(Sampled):
         features = groups.patterns.genotypes.times(self.directions())
         cdef Leading terms = leading(groups, features)
         sums = partial(np.matmul, features.T)
-        if is_nearly_normal(groups, sums, terms.shares, self.values, self.freedom, self.statistic):
+        if is_nearly_normal(
+            groups, sums, terms.shares, self.values, self.freedom, self.statistic,
+            exp(self.log_pvalue),
+        ):
             return self.log_pvalue, self.method
         return self.as_leading(terms)
 

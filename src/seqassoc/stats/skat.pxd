@@ -11,7 +11,7 @@ cdef class SkatSum(SumOfSquares):
     cdef tuple key  # under which its slow steps are kept
 
     cdef SparseRows weighted_genotypes(self)
-    cdef bint is_normal_at(self, double q) except -1
+    cdef bint is_normal_at(self, double q, double pvalue) except -1
     cdef tuple leading_terms(self, Py_ssize_t most, double log_pvalue)
     cdef bint may_lead(self, double log_pvalue) except -1
     cdef Leading commonest(self)

@@ -7,6 +7,8 @@ from seqassoc.errors import NO_VARIATION, UntestableError
 from seqassoc.stats.association import COMMON_OPTIONS
 from seqassoc.stats.weights import check_weights, variant_weights
 
+from libc.math cimport exp
+
 from seqassoc.stats.association cimport AssociationTest
 from seqassoc.stats.dominant cimport dominant_part
 from seqassoc.stats.leading cimport SPREAD, is_nearly_normal, leading
@@ -27,7 +29,7 @@ cdef class SkatSum(SumOfSquares):
         values = np.asarray(rows.value) * self.variant_weights[np.asarray(rows.column)]
         return sparse_rows(rows.start, rows.column, values, rows.columns)
 
-    cdef bint is_normal_at(self, double q) except -1:
+    cdef bint is_normal_at(self, double q, double pvalue) except -1:
         cdef Groups groups = self.analysis.groups()
         if groups is None:
             return False
@@ -36,7 +38,8 @@ cdef class SkatSum(SumOfSquares):
         def sums(values):
             return rows.transposed_times(values[:, None])[:, 0]
 
-        return is_nearly_normal(groups, sums, rows.squared_lengths(), self.values, self.freedom, q)
+        shares = rows.squared_lengths()
+        return is_nearly_normal(groups, sums, shares, self.values, self.freedom, q, pvalue)
 
     cdef tuple leading_terms(self, Py_ssize_t most, double log_pvalue):
         """Up to `most` leading eigenvectors' terms, and whether they dwarf the others.
@@ -70,7 +73,7 @@ cdef class SkatSum(SumOfSquares):
         return leading(self.analysis.groups(), self.weighted_genotypes().times(chosen))
 
     cdef tuple under_own_laws(self):
-        if self.is_normal_at(self.statistic):
+        if self.is_normal_at(self.statistic, exp(self.log_pvalue)):
             return self.log_pvalue, self.method
         if self.may_lead(self.log_pvalue):
             terms, suffice = self.leading_terms(MOST_DRAWN, self.log_pvalue)

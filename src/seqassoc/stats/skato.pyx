@@ -140,7 +140,7 @@ cdef class BestMixture(Sampled):
         cdef Leading terms
         cdef Parts parts
         weights, limits = self.alone.variant_weights, self.mixtures.limits(self.level)
-        if self.alone.is_normal_at(limits[0]) and self.burden_is_nearly_normal(limits):
+        if self.alone.is_normal_at(limits[0], self.level) and self.burden_is_nearly_normal(limits):
             return self.under_normality()
         cdef double excess = (self.statistics / limits).max()
         cdef bint suffice = False
@@ -168,7 +168,8 @@ cdef class BestMixture(Sampled):
         burden = self.burden()
         values, df = self.mixtures.spectra[len(RHO) - 1]
         sums, q = partial(np.matmul, burden.T), limits[len(RHO) - 1]
-        return is_nearly_normal(self.analysis.groups(), sums, burden[:, 0] ** 2, values, df, q)
+        shares = burden[:, 0] ** 2
+        return is_nearly_normal(self.analysis.groups(), sums, shares, values, df, q, self.level)
 
 
 cdef class SKATO(AssociationTest):
