@@ -1,5 +1,8 @@
+#include <pybind11/stl.h>
+
 #include <cmath>
-#include <vector>
+#include <optional>
+#include <tuple>
 
 #include "bindings/bindings.hpp"
 #include "calibration/laws.hpp"
@@ -13,6 +16,11 @@ namespace {
 using namespace calibration;
 using Singles = py::array_t<float, py::array::c_style | py::array::forcecast>;
 using Offsets = py::array_t<std::int64_t, py::array::c_style | py::array::forcecast>;
+using Places = py::array_t<std::int32_t, py::array::c_style | py::array::forcecast>;
+// The fields of SparseTerms: mixing, start, row and value.
+using SparseArrays = std::tuple<Singles, Offsets, Places, Singles>;
+
+constexpr const char* kBadlyScaled = "the statistic is too badly scaled to sample";
 
 template <typename Array>
 bool all_within(const Array& values, double low, double high) {
@@ -21,6 +29,10 @@ bool all_within(const Array& values, double low, double high) {
   for (Index i = 0, size = values.size(); i < size; ++i)
     within &= data[i] >= low && data[i] <= high;
   return within;
+}
+
+void require_scaled(const Singles& values) {
+  if (!all_within(values, -1e9, 1e9)) throw NotConverged(kBadlyScaled);
 }
 
 Singles law_tables(const Doubles& skewness, const Doubles& step, const Offsets& start,
@@ -49,29 +61,42 @@ Reduction reduction_named(const std::string& name) {
   return Reduction::kForm;
 }
 
+SparseTerms sparse_terms(const SparseArrays& arrays, Index parts, Index rows) {
+  const auto& [mixing, start, row, value] = arrays;
+  require(mixing.ndim() == 2 && mixing.shape(0) > 0 && mixing.shape(1) == parts &&
+              start.size() > 0 && start.size() <= parts + 1 && row.size() == value.size() &&
+              all_within(start, 0, row.size()) && all_within(row, 0, rows - 1),
+          "the sparse terms do not fit the statistic");
+  require_scaled(mixing), require_scaled(value);
+  return {mixing.data(), mixing.shape(0), start.size() - 1, start.data(), row.data(), value.data()};
+}
+
 py::tuple sample(const Singles& tables, const std::string& name, const Singles& projection,
                  const Singles& weights, const Singles& condition, double threshold,
-                 std::uint64_t seed) {
+                 std::uint64_t seed, const std::optional<SparseArrays>& arrays) {
   require(tables.ndim() == 2 && tables.shape(0) > 0 && tables.shape(1) == kCells &&
-              projection.ndim() == 2 && projection.shape(1) == tables.shape(0) &&
-              weights.ndim() == 2 && weights.shape(1) == projection.shape(0) &&
-              projection.shape(0) > 0 &&
+              projection.ndim() == 2 && weights.ndim() == 2 &&
+              weights.shape(1) == projection.shape(0) && projection.shape(0) > 0 &&
               (condition.size() == 0 || condition.size() == tables.shape(0)),
           "the statistic does not fit the tables");
-  const Statistic statistic{reduction_named(name), projection.data(),
-                            weights.data(),        projection.shape(0),
-                            weights.shape(0),      condition.size() ? condition.data() : nullptr};
-  require(statistic.reduction != Reduction::kForm ||
-              (statistic.rows == tables.shape(0) && statistic.sums == 1),
+  const Index parts = tables.shape(0), rows = projection.shape(0);
+  const SparseTerms sparse = arrays ? sparse_terms(*arrays, parts, rows) : SparseTerms{};
+  require(projection.shape(1) == (arrays ? sparse.mixed : parts), "the projection does not fit");
+  const Statistic statistic{reduction_named(name),
+                            projection.data(),
+                            weights.data(),
+                            rows,
+                            weights.shape(0),
+                            condition.size() ? condition.data() : nullptr,
+                            sparse};
+  require(statistic.reduction != Reduction::kForm || (rows == parts && statistic.sums == 1),
           "a form must be square, with one row of weights");
-  if (!(all_within(projection, -1e9, 1e9) && all_within(weights, -1e9, 1e9)) ||
-      !std::isfinite(threshold)) {
-    throw NotConverged("the statistic is too badly scaled to sample");
-  }
+  require_scaled(projection), require_scaled(weights);
+  if (!std::isfinite(threshold)) throw NotConverged(kBadlyScaled);
   SampledTail tail;
   {
     py::gil_scoped_release released;
-    tail = sampled_tail(tables.data(), tables.shape(0), statistic, threshold, seed);
+    tail = sampled_tail(tables.data(), parts, statistic, threshold, seed);
   }
   constexpr const char* routes[] = {"monte-carlo", "splitting", "splitting+extrapolated"};
   return py::make_tuple(tail.log_chance, routes[int(tail.route)]);

@@ -75,6 +75,21 @@ void multiply_rows(const float* matrix, Index rows, const Row* in, Index inner, 
   if (i < rows) multiply_tile<1>(matrix + i * inner, in, inner, out + i);
 }
 
+void project(const calibration::Statistic& statistic, const Row* x, Index parts, Row* y) {
+  const calibration::SparseTerms& sparse = statistic.sparse;
+  if (!sparse.mixing) return multiply_rows(statistic.projection, statistic.rows, x, parts, y);
+  Row* mixed = y + statistic.rows + statistic.sums;
+  multiply_rows(sparse.mixing, sparse.mixed, x, parts, mixed);
+  multiply_rows(statistic.projection, statistic.rows, mixed, sparse.mixed, y);
+  for (Index j = 0; j < sparse.listed; ++j) {
+    for (Index e = sparse.start[j], end = sparse.start[j + 1]; e < end; ++e) {
+      Floats* target = registers(y[sparse.row[e]]);
+      const float value = sparse.value[e];
+      for (int r = 0; r < kRegistersPerRow; ++r) target[r] += value * registers(x[j])[r];
+    }
+  }
+}
+
 // Folds update(total, row number, register number) over the rows.
 template <typename Update>
 SEQASSOC_INLINE __attribute__((flatten)) void fold(Index rows, Row& totals, Update update) {
@@ -118,7 +133,7 @@ void evaluate_draws(const Row* latent, const float* tables, Index parts,
   for (Index j = 0; j < parts; ++j) {
     look_up(latent[j], tables + j * calibration::kCells, work[j], peaks);
   }
-  multiply_rows(statistic.projection, statistic.rows, work, parts, work + parts);
+  project(statistic, work, parts, work + parts);
   reduce_rows(statistic, work, work + parts, values);
   if (!statistic.condition) return;
   multiply_rows(statistic.condition, 1, work, parts, work + parts);

@@ -1,6 +1,8 @@
 // What the calibrated p-values ask of each SIMD level.
 #pragma once
 
+#include <cstdint>
+
 #include "common/matrix.hpp"
 
 namespace seqassoc::calibration {
@@ -25,6 +27,16 @@ enum class Reduction {
   kForm,           // x'(projection x + weights)
 };
 
+// Projections that are sparse but for a few dense directions: part j adds value[e] times itself to
+// projection row[e], for e from start[j] to start[j + 1].
+struct SparseTerms {
+  const float* mixing;  // takes the parts to the `mixed` variables that the dense matrix projects
+  Index mixed, listed;  // parts from `listed` on have no entries
+  const std::int64_t* start;
+  const std::int32_t* row;
+  const float* value;
+};
+
 // A function of the parts x, through `rows` projections of them.
 struct Statistic {
   Reduction reduction;
@@ -33,6 +45,7 @@ struct Statistic {
   Index rows, sums;
   // If not null, only draws with |condition'x| < 1 count. The others have the value -infinity.
   const float* condition;
+  SparseTerms sparse;  // `mixing` is null if the dense matrix projects the parts themselves
 };
 
 // Terms c (y - mean), where y is binomial, Poisson or negative binomial and its variance is
@@ -53,7 +66,7 @@ struct Loops {
   void (*step)(const Row* from, float keep, float spread, const float* noise,
                const std::uint16_t* offsets, Index parts, Row* out);
   // The statistic of normal `latent` variables passed through their tables, and the largest of
-  // them. `work` has room for parts + rows + sums rows.
+  // them. `work` has room for parts + rows + sums + mixed rows.
   void (*evaluate)(const Row* latent, const float* tables, Index parts, const Statistic&, Row* work,
                    Row& values, Row& peaks);
   // Puts back the draws of `from` wherever `values` is not above `level`.

@@ -61,7 +61,7 @@ Population::Population(const float* tables, Index parts, const Statistic& statis
       random_{seed},
       origin_(parts),
       proposal_(parts + 2),
-      work_(parts + statistic.rows + statistic.sums),
+      work_(parts + statistic.rows + statistic.sums + statistic.sparse.mixed),
       offsets_(parts + 3) {}
 
 Population::Block& Population::add_block() {

@@ -50,6 +50,7 @@ def sampled_tail(
     condition: Any,
     threshold: float,
     seed: int,
+    sparse: Any,
     /,
 ) -> tuple[float, str]: ...
 def saddlepoint_tail(

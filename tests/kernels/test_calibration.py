@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import sparse, special, stats
 
 from seqassoc import _core
 
@@ -20,7 +20,7 @@ def trials(chances):
 
 def estimates(parts, reduction, projection, weights, threshold, condition=NO_CONDITION):
     arguments = parts, reduction, projection, np.atleast_2d(weights), condition, threshold
-    return np.exp([_core.sampled_tail(*arguments, seed)[0] for seed in range(12)])
+    return np.exp([_core.sampled_tail(*arguments, seed, None)[0] for seed in range(12)])
 
 
 def assert_near(found, expected):
@@ -88,10 +88,12 @@ def test_a_condition_on_the_total_gives_the_hypergeometric_tail():
 
 def test_far_tails_are_extrapolated_and_unreachable_ones_bounded():
     arguments = "largest sum", np.eye(3), np.ones((1, 3)), NO_CONDITION
-    log_chance, route = _core.sampled_tail(tables(np.zeros(3), np.zeros(3)), *arguments, 200, 1)
+    log_chance, route = _core.sampled_tail(
+        tables(np.zeros(3), np.zeros(3)), *arguments, 200, 1, None
+    )
     assert route == "splitting+extrapolated"
     assert log_chance == pytest.approx(stats.chi2.logsf(200, 3), rel=0.15)
-    log_chance, _ = _core.sampled_tail(trials(np.full(3, 0.1))[0], *arguments, 1000, 1)
+    log_chance, _ = _core.sampled_tail(trials(np.full(3, 0.1))[0], *arguments, 1000, 1, None)
     assert np.exp(log_chance) == pytest.approx(1e-3, rel=0.4)
 
 
@@ -117,3 +119,18 @@ def test_saddlepoint_declines_the_end_of_the_range():
 def test_thousands_of_parts():
     parts, mean = tables(np.zeros(2000), np.zeros(2000)), np.full((1, 2000), 2000**-0.5)
     assert_near(estimates(parts, "largest square", mean, [1], stats.chi2.isf(0.005, 1)), 0.005)
+
+
+@pytest.mark.parametrize("threshold", [60, 200])
+def test_sparse_terms_give_the_tail_of_their_dense_matrix(rng, threshold):
+    parts = tables(np.full(43, 2.0), np.full(43, 2.0))
+    own = sparse.random_array((40, 19), density=0.15, format="csr", rng=rng)
+    mixing, dense = rng.normal(0, 0.1, (3, 43)), rng.normal(size=(19, 3))
+    whole = dense @ mixing + np.pad(own.T.toarray(), ((0, 0), (0, 3)))
+    rest = np.ones((1, 19)), NO_CONDITION, threshold, 1
+    terms = mixing, own.indptr, own.indices, own.data
+    found = _core.sampled_tail(parts, "largest sum", dense, *rest, terms)
+    expected = _core.sampled_tail(parts, "largest sum", whole, *rest, None)
+    assert found == (pytest.approx(expected[0], rel=0.02), expected[1])
+    with pytest.raises(ValueError, match="sparse terms do not fit"):
+        _core.sampled_tail(parts, "largest sum", dense[:5], np.ones((1, 5)), *rest[1:], terms)

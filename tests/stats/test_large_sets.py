@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import sparse
+from scipy import sparse, special
 
 import seqassoc as sa
 from seqassoc.simulate import models
@@ -67,6 +67,44 @@ def test_missing_calls_barely_move_a_calibrated_pvalue(rng, test):
     g[(rng.random(g.shape) < 0.01) & (g == 0)] = np.nan
     assert 2 < whole.neg_log10_pvalue < 14
     assert test.test(null, g).neg_log10_pvalue == pytest.approx(whole.neg_log10_pvalue, rel=0.06)
+
+
+@pytest.mark.parametrize("missing", [0, 0.01])
+@pytest.mark.parametrize("samples", [1000, 6000])
+def test_sparse_draws_and_large_pvalues_agree_with_a_bootstrap(rng, samples, missing):
+    g, x = (
+        models.rare_genotypes(rng, samples, 100).toarray().astype(float),
+        rng.normal(size=samples),
+    )
+    g[rng.random(g.shape) < missing] = np.nan
+    chances, filled = special.expit(x - 2.6), np.where(np.isnan(g), np.nanmean(g, axis=0), g)
+    design, variances = np.c_[np.ones(samples), x], chances * (1 - chances)
+    slopes = np.linalg.solve(design.T * variances @ design, design.T * variances @ filled)
+    terms = (filled - design @ slopes) * 25 * (1 - filled.mean(axis=0) / 2) ** 24
+    cases = rng.random((6000, samples), np.float32) < chances
+    statistics = np.square(cases @ terms - chances @ terms).sum(axis=1)
+    # A draw with the usual number of cases has about the fit that all were drawn from.
+    usual = (
+        np.abs((cases @ design - chances @ design) / np.sqrt(variances @ design**2)).max(1) < 0.2
+    )
+    for level in (0.02, 0.12, 0.3):
+        pick = np.where(usual, np.abs(statistics - np.quantile(statistics, 1 - level)), np.inf)
+        result = sa.SKAT().test(sa.NullModel(cases[pick.argmin()], x, "binomial"), g)
+        assert result.pvalue == pytest.approx(np.mean(statistics >= result.statistic), rel=0.3)
+
+
+@pytest.mark.parametrize("effect", [0.7, 1.2])
+def test_skato_draws_alike_from_sparse_and_from_dense_loadings(rng, effect):
+    g = models.rare_genotypes(rng, 1500, 90).toarray().astype(float)
+    x = rng.normal(size=1500)
+    null = sa.NullModel(
+        models.trait(rng, "binomial", effect * g.sum(axis=1) + x - 3), x, "binomial"
+    )
+    found = sa.SKATO().test(null, g)
+    # The slightest noise makes the dosages dense.
+    expected = sa.SKATO().test(null, g + 1e-9 * rng.random(g.shape) * (g == 0))
+    assert not found.method.startswith("contour")
+    assert found.neg_log10_pvalue == pytest.approx(expected.neg_log10_pvalue, abs=0.25)
 
 
 def test_a_set_too_large_to_draw_keeps_its_published_pvalue(rng, monkeypatch):

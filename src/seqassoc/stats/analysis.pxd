@@ -22,6 +22,8 @@ cdef class Analysis:
     cdef Groups groups(self)
     cdef check_drawable(self)
     cdef Parts parts(self)
+    cdef Groups sparse_groups(self)
+    cdef Parts lean_parts(self)
     cdef Analysis on(self, Region region)
     cdef Analysis recoded(self, str model)
     cdef Analysis working(self)

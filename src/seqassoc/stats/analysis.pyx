@@ -8,7 +8,7 @@ from seqassoc.stats.read_model import ReadModel
 from seqassoc.stats.coding cimport recode, with_frequencies
 from seqassoc.stats.depth cimport depth_is_related
 from seqassoc.stats.depth_parts cimport depth_parts
-from seqassoc.stats.parts cimport group_parts
+from seqassoc.stats.parts cimport group_parts, sparse_is_quicker, sparse_parts
 from seqassoc.stats.patterns cimport find_patterns
 from seqassoc.stats.summary cimport summarise, with_observed_information, with_random_reads
 
@@ -89,6 +89,22 @@ cdef class Analysis:
             self.cache["parts"] = _parts(self)
         return self.cache["parts"]
 
+    cdef Groups sparse_groups(self):
+        """Those that `sparse_parts` draws; None if `parts` is quicker, or the only way."""
+        if self.groups() is None or self.region.has_many_missing():
+            return None
+        cdef Groups groups = _imputed_groups(self)
+        return groups if sparse_is_quicker(groups) else None
+
+    cdef Parts lean_parts(self):
+        """As `parts`, but the loadings may be sparse."""
+        if (groups := self.sparse_groups()) is None:
+            return self.parts()
+        self.check_drawable()
+        if "sparse parts" not in self.cache:
+            self.cache["sparse parts"] = sparse_parts(groups)
+        return self.cache["sparse parts"]
+
     cdef Analysis on(self, Region region):
         """The same trait on columns that derive from this region's."""
         if region.n_variants == 0:
@@ -130,6 +146,17 @@ cdef ScoreSummary _usual_summary(Analysis self):
     return self.whole.summary().part(columns, self.shared())
 
 
+cdef Groups _imputed_groups(Analysis self):
+    """With the mean for a missing call, as in the score, unless 0 does as well."""
+    if not self.region.missing_matters:
+        return self.groups()
+    if "imputed groups" not in self.cache:
+        carriers, rows = self.region.carriers()
+        patterns = find_patterns(self.null.n_samples, carriers, rows, np.empty(0, np.intp))
+        self.cache["imputed groups"] = Groups(self.null, patterns)
+    return self.cache["imputed groups"]
+
+
 cdef Parts _parts(Analysis analysis):
     cdef ScoreSummary summary = analysis.summary()
     cdef Region region = analysis.region
@@ -137,14 +164,8 @@ cdef Parts _parts(Analysis analysis):
         return depth_parts(analysis.depth(), summary.covariance)
     if region.sparse is None:
         return group_parts(Groups(analysis.null, None), region.dense.T, summary.covariance)
-    cdef Groups groups
     cdef bint is_rough = region.has_many_missing()
-    if is_rough or region.modes is None:
-        groups = analysis.groups()
-    else:
-        carriers, rows = region.carriers()
-        patterns = find_patterns(region.n_samples, carriers, rows, np.empty(0, np.intp))
-        groups = Groups(analysis.null, patterns)
+    cdef Groups groups = analysis.groups() if is_rough else _imputed_groups(analysis)
     return group_parts(groups, groups.patterns.genotypes, summary.covariance, False, is_rough)
 
 

@@ -16,8 +16,9 @@ from seqassoc.stats.linalg cimport (
     product,
     solve_transposed,
 )
+from seqassoc.stats.loadings cimport SparseLoadings
 from seqassoc.stats.null_model cimport SECOND, SECOND_BY_STEP, THIRD
-from seqassoc.stats.sparse_rows cimport SparseRows
+from seqassoc.stats.sparse_rows cimport SparseRows, sparse_rows
 from seqassoc.stats.summary cimport NO_VARIANCE
 
 SEED = 1
@@ -27,6 +28,8 @@ cdef int EXACT_TRIALS = 32
 cdef int DIRECTIONS = 8
 # In standard deviations. It keeps two draws in five, and a twelfth of the variance.
 cdef double NEAR_TOTAL = 0.5
+# Drawing a part takes as long as this many multiplications.
+cdef double LOOK_UP = 30
 
 
 cdef class Groups:
@@ -59,6 +62,11 @@ cdef class Groups:
         sizes = (self.counts * listed)[chosen].astype(np.intp)
         return sizes, self.null.fitted[self.patterns.samples[members]]
 
+    cdef object within(self):
+        """The loadings of normal parts for what the covariates vary within the groups."""
+        unit, weighted = np.ones(self.null.rank), self.basis * self.cumulants[:, SECOND, None]
+        return pivoted_cholesky(np.diag(unit) - product(self.basis.T, weighted), unit, 1e-8)[0].T
+
 
 cdef class Parts:
     cdef tuple tail(self, str reduction, projection, weights, double threshold, double rough):
@@ -73,8 +81,14 @@ cdef class Parts:
             condition[:len(self.total)] = self.total / (NEAR_TOTAL * size**0.5 + 0.25)
         # Single precision must not lose the draws that tie with the observed value.
         threshold -= 1e-5 * abs(threshold)
+        cdef SparseLoadings given
+        sparse = None
+        if isinstance(projection, SparseLoadings):
+            given = projection
+            projection = given.dense
+            sparse = given.mixing, given.own.start, given.own.column, given.own.value
         return _core.sampled_tail(
-            self.tables, reduction, projection, weights, condition, threshold, SEED
+            self.tables, reduction, projection, weights, condition, threshold, SEED, sparse
         )
 
     cdef _set_laws(self, skewness, step, sizes, chances):
@@ -84,6 +98,12 @@ cdef class Parts:
         self.step = np.concatenate([step, normal])
         start = np.cumsum(np.concatenate([[0], sizes, normal]))
         self.tables = _core.law_tables(self.skewness, self.step, start, chances)
+
+    cdef _set_group_laws(self, Groups groups):
+        sums = groups.cumulants[self.chosen] * self.copies[:, None]
+        sizes, chances = groups.trials(self.chosen, self.copies)
+        skewness, step = sums[:, [THIRD, SECOND_BY_STEP]].T / self.total**3
+        self._set_laws(skewness, np.abs(step), sizes, chances)
 
 
 cdef object _times(features, matrix):
@@ -126,23 +146,41 @@ cdef Parts group_parts(Groups groups, features, covariance, bint spare=False,
     if thins:
         self.chosen, self.copies = _thin(groups, features, slopes, factor, pivots, room)
 
-    sums = groups.cumulants[self.chosen] * self.copies[:, None]
-    spread = np.sqrt(sums[:, SECOND])
+    self.total = spread = np.sqrt(variances[self.chosen] * self.copies)
     adjusted = _rows(features, self.chosen) - product(groups.basis[self.chosen], slopes.T)
     loadings = adjusted.T * spread
-    self.total = spread
     if thins or inexact:
         loadings -= np.outer(product(loadings, spread), spread / (spread @ spread))
         self.loadings = _restore_covariance(loadings, factor, pivots)
     else:
-        unit = np.ones(groups.null.rank)
-        within = pivoted_cholesky(np.diag(unit) - product(groups.basis.T, weighted), unit, 1e-8)[0]
-        self.loadings = np.hstack([loadings, product(slopes, within.T)])
+        self.loadings = np.hstack([loadings, product(slopes, groups.within())])
     if spare:
         self.loadings = np.pad(self.loadings, ((0, 0), (0, 1)))
-    sizes, chances = groups.trials(self.chosen, self.copies)
-    step = np.abs(sums[:, SECOND_BY_STEP]) / spread**3
-    self._set_laws(sums[:, THIRD] / spread**3, step, sizes, chances)
+    self._set_group_laws(groups)
+    return self
+
+
+cdef bint sparse_is_quicker(Groups groups) except -1:
+    """Than `group_parts`, by the multiplications in a draw."""
+    cdef SparseRows rows = groups.patterns.genotypes
+    cdef double dense = min(rows.rows, 2 * rows.columns + 128) * (rows.columns + LOOK_UP)
+    return rows.rows * (groups.null.rank + LOOK_UP) + 2 * rows.value.shape[0] < dense / 1.5
+
+
+cdef Parts sparse_parts(Groups groups):
+    """Of the groups' genotypes, with no thinning."""
+    cdef Parts self = Parts.__new__(Parts)
+    cdef SparseRows rows = groups.patterns.genotypes
+    variances = groups.cumulants[:, SECOND]
+    self.chosen, self.copies = np.arange(rows.rows), np.ones(rows.rows)
+    self.total = np.sqrt(variances)
+    values = np.asarray(rows.value) * self.total.repeat(np.diff(rows.start))
+    self.loadings = SparseLoadings(
+        rows.transposed_times(groups.basis * variances[:, None]),
+        np.hstack([-groups.basis.T * self.total, groups.within()]),
+        sparse_rows(rows.start, rows.column, values, rows.columns),
+    )
+    self._set_group_laws(groups)
     return self
 
 

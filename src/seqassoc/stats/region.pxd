@@ -11,6 +11,7 @@ cdef class Region:
     cdef object means  # of the columns, which a recoding makes other than 2 maf
     cdef object terms  # 1 for a column that is a variant's second parameter, else 0
     cdef object modes  # each variant's most common genotype; None if no call is missing
+    cdef bint missing_matters  # whether the law of the score would differ with those for the means
 
     # Rare variants: one sparse row per variant, with NaN for a missing call.
     cdef SparseRows sparse

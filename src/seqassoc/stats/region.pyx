@@ -17,6 +17,7 @@ cdef double MAX_DENSITY = 0.15
 # A smaller frequency could not be told from 0 if ALT were the major allele.
 LEAST_MAF = 1e-15
 cdef Py_ssize_t MANY_VALUES = 20_000
+cdef double NEGLIGIBLE_CHANGE = 0.01
 
 
 cdef enum:
@@ -180,6 +181,9 @@ cdef class Region:
             ones, twos = tallies[:, ONES], tallies[:, TWOS]
             counts = np.array([called - ones - twos, ones, twos])
             self.modes = np.where(flipped, counts[::-1], counts).argmax(axis=0).astype(float)
+            # To first order, the most that the variance of any sum of scores can change.
+            change = self.means @ tallies[:, MISSING] / self.n_samples
+            self.missing_matters = self.modes.any() or change > NEGLIGIBLE_CHANGE
         return flipped
 
     cdef _read_columns(self, rows):
@@ -267,7 +271,7 @@ cdef class Region:
         In a large study of rare variants the two are nearly the same, but a mean is not sparse.
         """
         return (
-            self.modes is not None and self.sparse.value.shape[0] >= MANY_VALUES
+            self.missing_matters and self.sparse.value.shape[0] >= MANY_VALUES
             and self.means.max() < 0.1
         )
 
@@ -278,7 +282,9 @@ cdef class Region:
         if self.sparse is None:
             columns = self.dense if len(used) == len(weights) else self.dense[used]
             return np.arange(self.n_samples), product(columns.T, weights[used])
-        cdef bint is_rough = self.has_many_missing()
+        cdef bint is_rough = self.modes is not None and (
+            self.has_many_missing() or not self.missing_matters
+        )
         if len(used) == len(weights):
             samples, rows = self.called_carriers() if is_rough else self.carriers()
         else:

@@ -73,7 +73,7 @@ cdef class Sampled(Significance):
     cdef tuple draw(self, Parts parts, terms):
         # Squares are scaled to the threshold, to stay within single precision.
         cdef double unit = 1 if self.reduction == "fisher" else self.threshold
-        weights = np.ones((1, len(terms))) if self.weights is None else self.weights
+        weights = np.ones((1, terms.shape[0])) if self.weights is None else self.weights
         cdef double threshold = self.threshold / unit
         return parts.tail(self.reduction, terms / unit**0.5, weights, threshold, self.log_pvalue)
 

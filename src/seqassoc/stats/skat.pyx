@@ -13,9 +13,9 @@ from seqassoc.stats.association cimport AssociationTest
 from seqassoc.stats.dominant cimport dominant_part
 from seqassoc.stats.leading cimport SPREAD, is_nearly_normal, leading
 from seqassoc.stats.linalg cimport eigendecomposition, eigenvalues, product
-from seqassoc.stats.parts cimport Groups
+from seqassoc.stats.loadings cimport weighted_terms
+from seqassoc.stats.parts cimport Groups, Parts
 from seqassoc.stats.significance cimport FEW_VARIANTS, Significance
-from seqassoc.stats.sparse_rows cimport sparse_rows
 from seqassoc.stats.summary cimport NO_VARIANCE, ScoreSummary
 
 # In a set too large to draw whole, this many directions stand for all.
@@ -25,9 +25,7 @@ cdef Py_ssize_t WIDEST = 3000  # matrix whose eigenvectors are worth their time
 
 cdef class SkatSum(SumOfSquares):
     cdef SparseRows weighted_genotypes(self):
-        cdef SparseRows rows = self.analysis.groups().patterns.genotypes
-        values = np.asarray(rows.value) * self.variant_weights[np.asarray(rows.column)]
-        return sparse_rows(rows.start, rows.column, values, rows.columns)
+        return self.analysis.groups().patterns.genotypes.times_columns(self.variant_weights)
 
     cdef bint is_normal_at(self, double q, double pvalue) except -1:
         cdef Groups groups = self.analysis.groups()
@@ -61,9 +59,15 @@ cdef class SkatSum(SumOfSquares):
         return terms, terms.dwarfs(shares, left[first], log_pvalue)
 
     cdef bint may_lead(self, double log_pvalue) except -1:
-        """Few draws settle a large p-value, so then only a large set gains."""
-        cdef bint fits = len(self.variant_weights) >= FEW_VARIANTS * (1 if log_pvalue < -5 else 4)
-        return fits and len(self.spectrum.matrix) <= WIDEST and self.analysis.groups() is not None
+        """Few draws settle a large p-value, so then only a large set with dense loadings gains."""
+        cdef Py_ssize_t size = len(self.variant_weights)
+        if size < FEW_VARIANTS or len(self.spectrum.matrix) > WIDEST:
+            return False
+        if self.analysis.groups() is None:
+            return False
+        if log_pvalue < -5 or size > LARGE_SET:
+            return True
+        return size >= 4 * FEW_VARIANTS and self.analysis.sparse_groups() is None
 
     cdef Leading commonest(self):
         """The terms of the variants with the most weight, where eigenvectors would be too slow."""
@@ -81,7 +85,8 @@ cdef class SkatSum(SumOfSquares):
                 return self.as_leading(terms)
         elif len(self.variant_weights) > LARGE_SET and self.analysis.groups() is not None:
             return self.as_leading(self.commonest())
-        return SumOfSquares.under_own_laws(self)
+        cdef Parts parts = self.analysis.lean_parts()
+        return self.draw(parts, weighted_terms(parts.loadings, self.variant_weights, False))
 
     cdef tuple calibrated(self):
         if (key := ("calibrated", self.key)) not in self.analysis.cache:
@@ -112,7 +117,7 @@ cdef SkatSum skat(Analysis analysis, weights, str tail):
         shared[self.key] = _spectrum(summary, weights)
     self.spectrum, values, freedom = shared[self.key]
     cdef double statistic = np.square(weights * summary.score).sum()
-    self.fill(analysis, lambda scores: scores * weights[:, None], statistic, values, freedom, tail)
+    self.fill(analysis, None, statistic, values, freedom, tail)
     self.fields = {"statistic": statistic * (unit / summary.unit) ** 2}
     return self
 

@@ -17,6 +17,7 @@ from seqassoc.stats.association cimport AssociationTest
 from seqassoc.stats.dominant cimport Spectrum
 from seqassoc.stats.leading cimport Leading, is_nearly_normal, leading
 from seqassoc.stats.linalg cimport product, tridiagonal_spectrum, tridiagonalise
+from seqassoc.stats.loadings cimport weighted_terms
 from seqassoc.stats.parts cimport Parts
 from seqassoc.stats.significance cimport LEAST_LOG, Sampled, Significance
 from seqassoc.stats.skat cimport SkatSum, skat
@@ -153,10 +154,9 @@ cdef class BestMixture(Sampled):
             parts = leading(terms.groups, np.hstack([terms.features, self.burden()])).parts()
             scores = parts.loadings
         else:
-            parts = self.analysis.parts()
-            scores = parts.loadings * weights[:, None]
-            scores = np.vstack([scores, scores.sum(axis=0)])
-        shares = np.column_stack([np.outer(1 - RHO, np.ones(len(scores) - 1)), RHO])
+            parts = self.analysis.lean_parts()
+            scores = weighted_terms(parts.loadings, weights, True)
+        shares = np.column_stack([np.outer(1 - RHO, np.ones(scores.shape[0] - 1)), RHO])
         self.weights, self.threshold = shares * limits[0] / limits[:, None], excess * limits[0]
         return self.draw(parts, scores)
 

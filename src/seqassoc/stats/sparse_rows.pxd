@@ -13,6 +13,7 @@ cdef class SparseRows:
     cdef object quadratic_forms(self, const double[:, ::1] matrix)
     cdef object squared_lengths(self)
     cdef tuple transposed(self, const double[::1] fill)
+    cdef SparseRows times_columns(self, factors)
     cdef SparseRows take(self, const Py_ssize_t[::1] rows)
     cdef object to_dense(self)
 

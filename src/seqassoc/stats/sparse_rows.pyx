@@ -164,6 +164,10 @@ cdef class SparseRows:
         used = cursor[count]
         return labels, sparse_rows(starts[:count + 1], columns[:used], values[:used], self.rows)
 
+    cdef SparseRows times_columns(self, factors):
+        values = np.asarray(self.value) * factors[np.asarray(self.column)]
+        return sparse_rows(self.start, self.column, values, self.columns)
+
     cdef SparseRows take(self, const Py_ssize_t[::1] rows):
         """The given rows, where -1 stands for an empty one."""
         starts = np.zeros(rows.shape[0] + 1, np.int64)
