@@ -188,3 +188,32 @@ def test_deep_reads_of_unequal_depth_give_about_the_pvalue_of_calls(rng, test):
     assert "+depth" in found.method
     expected = test.test(null, g[:, seen]).neg_log10_pvalue
     assert found.neg_log10_pvalue == pytest.approx(expected, abs=0.5)
+
+
+@pytest.mark.parametrize("cap", [99, 255])
+def test_a_cap_on_likelihoods_does_not_make_deep_samples_look_shallow(rng, cap):
+    null, _, reads = unequal_study(rng, [0.02, 0.1, 0.3], depths=(3, 60))
+    exact = sa.GenotypeLikelihoods.from_read_counts(*reads)
+    capped = sa.GenotypeLikelihoods.from_phred(np.minimum(-10 * np.log10(exact.values), cap))
+    results = [sa.Burden().test(null, gl) for gl in (exact, capped)]
+    assert results[0].se == pytest.approx(results[1].se, rel=0.01)
+    assert results[0].beta == pytest.approx(results[1].beta, abs=0.02 * results[0].se)
+
+
+def test_a_set_with_only_singletons_has_no_pvalue_under_very_unequal_depths(rng):
+    y = np.arange(1000) < 200
+    reads = models.read_counts(rng, np.eye(1000, 5, dtype=int), np.where(y, 20, 1))
+    gl = sa.GenotypeLikelihoods.from_read_counts(*reads)
+    result = sa.Burden().test(sa.NullModel(y, family="binomial"), gl)
+    assert result.status == "no variant is common enough for unequal depths"
+    assert np.isnan(result.pvalue)
+
+
+@pytest.mark.parametrize("scale", [1e-40, 1e40])
+def test_under_unequal_depths_the_unit_of_the_trait_does_not_matter(rng, scale):
+    y = rng.normal(size=500)
+    reads = models.read_counts(rng, models.genotypes(rng, 500, [0.05, 0.2]), np.where(y > 0, 8, 1))
+    gl = sa.GenotypeLikelihoods.from_read_counts(*reads)
+    plain, scaled = (sa.NullModel(y * unit) for unit in (1, scale))
+    assert sa.SKATO().test(scaled, gl).pvalue == pytest.approx(sa.SKATO().test(plain, gl).pvalue)
+    assert sa.Burden().test(scaled, gl).se / scale == pytest.approx(sa.Burden().test(plain, gl).se)

@@ -28,7 +28,8 @@ cdef class DepthModel:
     cdef object covariance(self)
     cdef object frequency_ratios(self, shared, with_counts)
     cdef object contrasts(self)
-    cdef object are_alike(self)
+    cdef object events(self)
+    cdef object are_dealt(self)
     cdef double widen(self, double log_pvalue) except? 1
     cdef object safe_variants(self)
 

@@ -8,6 +8,7 @@ rest on the few carriers that also make up the score, so it comes from a model o
 
 import numpy as np
 
+from seqassoc.errors import UntestableError
 from seqassoc.stats.read_model import CLASSES
 
 from seqassoc.stats.linalg cimport eigendecomposition, gram, product, weighted_gram
@@ -17,18 +18,18 @@ cdef int CONVINCING_READS = 3
 # The z score from which depth counts as related to the residuals or to their squares.
 cdef double RELATED = 2.5
 # The posterior means' own spread outweighs the model's once it amounts to this many carriers.
-cdef double TRUSTED_CARRIERS = 50
+cdef double TRUSTED_CARRIERS = 50, TRUSTED_IF_DEALT = 0.1
 # Shrinkage of a trend in frequency, as a number of carriers; it expects slopes of about 0.3.
 cdef double TREND_CARRIERS = 10
 # Between linked sites with few carriers, the estimated covariance is off by about 6%.
 cdef double LEAST_FREEDOM = 500
 # The shift of a sum of z scores, in standard deviations, that discovery of sites may cause.
 cdef double TOLERATED_BIAS = 0.2
-# With less information than this many sure carriers give, one more would change the estimated
-# frequency, and whether the site is reported, too much for the model of the reads.
-FEWEST_CARRIERS = 0.5, 3
-# The contrasts of depth at which those two apply. Below the first, depth hardly differs.
-CONTRASTS = 0.1, 0.3
+# A site needs information worth this many sure carriers at these contrasts of depth. With less,
+# one more would change its frequency, and whether it is reported, too much for the model.
+FEWEST_EVENTS, CONTRASTS = (1.2, 3), (0.1, 0.3)
+# Below those contrasts depth hardly differs, and it is enough that a carrier is likelier than not.
+cdef double FEWEST_IF_ALIKE = 0.5
 
 
 cdef bint depth_is_related(NullModel null, evidence) except -1:
@@ -119,7 +120,7 @@ cdef class DepthModel:
         information = _by_sample(self.classes, second)
         design = np.ascontiguousarray(null.basis.T / null.basis[0, 0])
         grams = np.array([weighted_gram(design, weights) for weights in information])
-        self.residuals = _adjust(null.residuals, design, information, grams)
+        self.residuals = _adjust(null.residuals / null.dispersion**0.5, design, information, grams)
         self.trend = _frequency_trend(self.deviations, design, information, grams)
         # The variance's derivative in the log frequency is the third moment.
         self.growth = (self.moment(3, 0) / (second + 1e-300)).clip(0, 1)
@@ -160,8 +161,7 @@ cdef class DepthModel:
         self.unshared = 1 - result.diagonal() / variances
         np.fill_diagonal(result, variances)
         self.linkage = min(2 * max(1 - variances.sum() / (result.sum() + 1e-100), 0), 1)
-        # Where depth hardly differs, the spread seen says nothing of the score.
-        trust = np.where(self.are_alike(), 1e-100, TRUSTED_CARRIERS)
+        trust = np.where(self.are_dealt(), TRUSTED_IF_DEALT, TRUSTED_CARRIERS)
         seen = np.einsum("ki,ki->k", adjusted, adjusted)
         scales = np.sqrt((seen + trust) / (expected + trust))
         return result * scales * scales[:, None]
@@ -176,7 +176,7 @@ cdef class DepthModel:
         np.fill_diagonal(covariance, np.maximum(self.variances, shared.diagonal()) * (1 + 1e-6))
         np.fill_diagonal(with_counts, 0)
         excess = product(with_counts, np.linalg.solve(covariance, self.score))
-        return (1 - excess / self.carriers).clip(1 / 3, 3)
+        return (1 - excess / self.carriers).clip(0.3, 3)
 
     cdef object contrasts(self):
         """By column, how the residuals of carriers with clear reads differ from those of carriers
@@ -189,8 +189,16 @@ cdef class DepthModel:
         hinting, clear = np.array(summaries)
         return np.abs(clear - hinting).max(axis=0) / hinting[1]
 
-    cdef object are_alike(self):
-        return self.contrasts() < CONTRASTS[0]
+    cdef object events(self):
+        """`carriers`, but a haploid one counts once."""
+        return self.carriers / np.maximum(self.total(0, self.moment(0, 4)) / self.carriers, 1)
+
+    cdef object are_dealt(self):
+        """The columns whose posterior means count as fixed, and dealt to the residuals at random.
+
+        That holds where depth hardly differs. With a lone carrier there is nothing else to go by.
+        """
+        return (self.contrasts() < CONTRASTS[0]) | (self.events() < FEWEST_EVENTS[0])
 
     cdef double widen(self, double log_pvalue) except? 1:
         """Allows for error in the estimated correlations, as Student's t does."""
@@ -207,8 +215,11 @@ cdef class DepthModel:
         expected = np.clip(2 * maf * self.total(0, clear), 1e-9, 700)
         bias = np.abs(self.total(1, clear)) * 2 * maf / np.expm1(expected)
         order = np.argsort(-maf, kind="stable")
-        usable = self.carriers >= np.interp(self.contrasts(), CONTRASTS, FEWEST_CARRIERS)
-        usable[order[0]] = True
+        contrasts = self.contrasts()
+        usable = self.events() >= np.interp(contrasts, CONTRASTS, FEWEST_EVENTS)
+        usable |= (contrasts < CONTRASTS[0]) & (self.carriers >= FEWEST_IF_ALIKE)
+        if not usable.any():
+            raise UntestableError("no variant is common enough for unequal depths")
         order = order[usable[order]]
         shifts = np.cumsum((bias / np.sqrt(self.variances))[order])
         tolerated = shifts <= TOLERATED_BIAS * np.sqrt(np.arange(1, len(order) + 1))

@@ -57,16 +57,15 @@ cdef object _shape(DepthModel depth):
     fixed = 3 * (depth.total(2, depth.moment(2, 1)) / variances) ** 2 / depth.carriers
     skewness = depth.total(3, depth.moment(3, 0)) / variances**1.5
     shape = np.array([skewness, free - fixed, free, np.maximum(depth.carriers, 1)])
-    if (alike := depth.are_alike()).any():
-        # Then the posterior means may as well be fixed, and dealt to the residuals at random.
-        r0, r2, r3, r4 = [depth.total(power, second)[alike] for power in (0, 2, 3, 4)]
-        seen = depth.deviations[alike]
+    if (dealt := depth.are_dealt()).any():
+        r0, r2, r3, r4 = [depth.total(power, second)[dealt] for power in (0, 2, 3, 4)]
+        seen = depth.deviations[dealt]
         squares = seen * seen
         d2 = squares.sum(axis=1) + 1e-100
         d3, d4 = [np.einsum("ki,ki->k", squares, x) + 1e-200 for x in (seen, squares)]
         events, free = d2**2 / d4, r4 * r0 / r2**2
         skewness = r3 * r0**0.5 / r2**1.5 * d3 / d2**1.5
-        shape[:, alike] = skewness, (free - 3) / events, free / events, events
+        shape[:, dealt] = skewness, (free - 3) / events, free / events, events
     return shape
 
 

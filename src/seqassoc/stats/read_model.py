@@ -89,10 +89,11 @@ def _margin(triples: Floats) -> Floats:
 
 def _classes(triples: Floats, error: float) -> Floats:
     depths = _evidence(triples) / np.log(0.25 / (error * (1 - error)))
-    haploid = triples[1] == 0
+    # A cap on the likelihoods, such as a PL of 255, spoils the evidence of deep homozygotes first.
+    unanimous, haploid = _margin(triples) / np.log(2 * (1 - error)), triples[1] == 0
+    np.maximum(depths, unanimous, out=depths)
     if not triples.all():
-        unanimous = np.abs(_margin(triples)) / np.log(2 * (1 - error))
-        depths = np.where(triples.all(axis=0), depths, unanimous)
+        depths = np.where(triples.all(axis=0), depths, np.abs(unanimous))
         none, two = np.log(np.maximum(triples[::2, haploid], 1e-300))
         depths[haploid] = np.abs(none - two) / np.log(1 / error - 1)
     return np.minimum(np.maximum(np.rint(depths), 0), DEEPEST) + (DEEPEST + 1) * haploid

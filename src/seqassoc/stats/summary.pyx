@@ -87,7 +87,6 @@ cdef ScoreSummary with_observed_information(ScoreSummary usual, NullModel null, 
 
 cdef ScoreSummary with_random_reads(NullModel null, Region region, DepthModel depth):
     cdef ScoreSummary summary = ScoreSummary.__new__(ScoreSummary)
-    cdef double phi = null.dispersion
-    summary.unit, summary.reference = 1, product(region.dense**2, null.weights) / phi
-    summary.score, summary.covariance = depth.score / phi, depth.covariance() / phi**2
+    summary.unit, summary.reference = null.dispersion**0.5, product(region.dense**2, null.weights)
+    summary.score, summary.covariance = depth.score, depth.covariance()
     return summary
