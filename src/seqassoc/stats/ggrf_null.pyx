@@ -5,15 +5,13 @@ squares, which are replaced by their regression on that sum and its square. That
 pattern of one sample, and for binary traits without covariates.
 """
 
-from functools import partial
-
 import numpy as np
 
 from seqassoc import _core
 
 from libc.math cimport exp
 
-from seqassoc.stats.leading cimport is_nearly_normal, leading
+from seqassoc.stats.leading cimport leading
 from seqassoc.stats.linalg cimport product
 from seqassoc.stats.null_model cimport FOURTH, SECOND, SECOND_SQUARED, THIRD
 from seqassoc.stats.parts cimport Parts, group_parts
@@ -72,10 +70,8 @@ cdef class PatternForm(Significance):
         cdef Groups groups = Groups(self.analysis.null, self.patterns)
         cdef Leading terms = self.dominant_term(groups)
         if terms is not None:
-            values, sums = terms.covariance[0], partial(np.matmul, terms.features.T)
-            level = exp(max(self.log_pvalue, LEAST_LOG))
-            q = _core.isf(level, values, 1, 0, 0)
-            if is_nearly_normal(groups, sums, terms.shares, values, np.ones(1), q, level):
+            values, level = terms.covariance[0], exp(max(self.log_pvalue, LEAST_LOG))
+            if terms.is_nearly_normal(values, np.ones(1), _core.isf(level, values, 1, 0, 0), level):
                 return self.log_pvalue, self.method
             return self.as_leading(terms)
         cdef Similarity matrix = self.matrix

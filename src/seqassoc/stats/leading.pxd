@@ -9,6 +9,7 @@ cdef class Leading:
     cdef object features, covariance
     cdef object shares  # each group's squared length
 
+    cdef bint is_nearly_normal(self, values, freedom, double q, double pvalue) except -1
     cdef bint dwarfs(self, left, double rest_squares, double log_pvalue) except -1
     cdef Parts parts(self)
 

@@ -4,6 +4,8 @@ There the statistic is mostly made of a few sums over many carriers. Often those
 normal that there is nothing to correct. Otherwise it is enough to draw them alone.
 """
 
+from functools import partial
+
 import numpy as np
 
 from libc.math cimport sqrt
@@ -52,6 +54,10 @@ cdef Leading leading(Groups groups, features):
 
 
 cdef class Leading:
+    cdef bint is_nearly_normal(self, values, freedom, double q, double pvalue) except -1:
+        sums = partial(np.matmul, self.features.T)
+        return is_nearly_normal(self.groups, sums, self.shares, values, freedom, q, pvalue)
+
     cdef bint dwarfs(self, left, double rest_squares, double log_pvalue) except -1:
         """Whether neither the spread of what is left out nor a few events in it can move the tail.
 

@@ -1,7 +1,5 @@
 """A statistic with its published p-value, and the way to a p-value that holds its size."""
 
-from functools import partial
-
 import numpy as np
 
 from seqassoc import _core
@@ -10,7 +8,7 @@ from seqassoc.stats.leading import REFUTED, UNREMARKABLE
 
 from libc.math cimport NAN, exp, isnan, log
 
-from seqassoc.stats.leading cimport is_nearly_normal, leading
+from seqassoc.stats.leading cimport leading
 from seqassoc.stats.linalg cimport eigenvalues, pivoted_cholesky, product, solve_transposed
 from seqassoc.stats.null_model cimport SECOND, SECOND_BY_STEP, THIRD, NullModel
 from seqassoc.stats.parts cimport Groups
@@ -95,13 +93,8 @@ cdef class SumOfSquares(Sampled):
         cdef Groups groups = self.analysis.groups()
         if groups is None:
             return Sampled.under_own_laws(self)
-        features = groups.patterns.genotypes.times(self.directions())
-        cdef Leading terms = leading(groups, features)
-        sums = partial(np.matmul, features.T)
-        if is_nearly_normal(
-            groups, sums, terms.shares, self.values, self.freedom, self.statistic,
-            exp(self.log_pvalue),
-        ):
+        cdef Leading terms = leading(groups, groups.patterns.genotypes.times(self.directions()))
+        if terms.is_nearly_normal(self.values, self.freedom, self.statistic, exp(self.log_pvalue)):
             return self.log_pvalue, self.method
         return self.as_leading(terms)
 

@@ -1,7 +1,5 @@
 """SKAT-O: the best mixture of SKAT and the burden test (Lee, Wu and Lin, 2012)."""
 
-from functools import partial
-
 import numpy as np
 from scipy.special import chdtri
 
@@ -15,7 +13,7 @@ from libc.math cimport M_PI, M_SQRT1_2, erfc, exp, log, sqrt
 from seqassoc.stats.analysis cimport Analysis
 from seqassoc.stats.association cimport AssociationTest
 from seqassoc.stats.dominant cimport Spectrum
-from seqassoc.stats.leading cimport Leading, is_nearly_normal, leading
+from seqassoc.stats.leading cimport Leading, leading
 from seqassoc.stats.linalg cimport product, tridiagonal_spectrum, tridiagonalise
 from seqassoc.stats.loadings cimport weighted_terms
 from seqassoc.stats.parts cimport Parts
@@ -165,11 +163,9 @@ cdef class BestMixture(Sampled):
         return self.analysis.groups().patterns.genotypes.times(self.alone.variant_weights[:, None])
 
     cdef bint burden_is_nearly_normal(self, limits) except -1:
-        burden = self.burden()
+        cdef Leading burden = leading(self.analysis.groups(), self.burden())
         values, df = self.mixtures.spectra[len(RHO) - 1]
-        sums, q = partial(np.matmul, burden.T), limits[len(RHO) - 1]
-        shares = burden[:, 0] ** 2
-        return is_nearly_normal(self.analysis.groups(), sums, shares, values, df, q, self.level)
+        return burden.is_nearly_normal(values, df, limits[len(RHO) - 1], self.level)
 
 
 cdef class SKATO(AssociationTest):
