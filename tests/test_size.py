@@ -18,6 +18,7 @@ NAMES = ["ggrf", "ggrf-o", "sfpca", "joint", "burden", "skat", "acatv"]
         (Design("log-normal", 700, "singletons"), True),
         (Design("overdispersed", 700, "linkage"), True),
         (Design(0.2, 1000, "linkage", (10, 1), discovered=True), False),
+        (Design(0.2, 1000, "singletons", (1, 10), discovered=True), False),
     ],
     ids=str,
 )

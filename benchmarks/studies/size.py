@@ -47,7 +47,7 @@ def label(design):
 @click.option("--only", default="", help="Run the designs whose labels contain this.")
 @click.option("--tests", default=",".join(NAMES), help="As for seqassoc scan.")
 @click.option("--plain", is_flag=True, help="No tilts: slower to reach a tail, but blind to none.")
-@click.option("--seed", default=2)
+@click.option("--seed", default=3)
 @click.option("--out", type=click.Path(), default="size.tsv", show_default=True)
 def main(studies, only, tests, plain, seed, out):
     tables = {}

@@ -54,5 +54,7 @@ def summary(null, ref, alt):
     growth = variances * np.clip(third / (second + 1e-300), 0, 1) * (ratios - 1)[:, None]
     covariance *= np.sqrt(np.outer(ratios, ratios))
     np.fill_diagonal(covariance, (residuals**2 * (variances + growth)).sum(axis=1))
+    slopes = (residuals * variances * third / (second + 1e-300)).sum(axis=1)
+    seen -= slopes * score / (residuals**2 * variances).sum(axis=1)
     scales = np.sqrt((seen + 50) / (expected + 50))
     return score, covariance * np.outer(scales, scales)

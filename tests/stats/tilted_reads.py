@@ -85,16 +85,17 @@ class TiltedReads:
     def _tilts(self, rng):
         """Along burdens, waves, each variant and random mixtures, both ways, at each divergence."""
         spread = np.sqrt(self.covariance.diagonal())
+        # The rarest sites are seldom tested, so little is spent on them.
+        worth = np.minimum(self.usual_totals / 3, 1) ** 3 + 0.01
         values, vectors = np.linalg.eigh(self.covariance)
         noise = rng.standard_normal((RANDOM_DIRECTIONS, len(spread)))
         mixtures = noise * values ** np.linspace(-0.5, 0.5, len(noise))[:, None] @ vectors.T
-        common = self.usual_totals >= np.quantile(self.usual_totals, [[0], [0.5], [0.75]])
-        sums = np.vstack([burden_weights(spread**2), common, common / spread])
-        groups = [sums, waves(len(spread), 2), np.eye(len(spread)), mixtures, np.abs(noise[:8])]
-        shares = np.concatenate(
-            [np.full(len(g), s / len(g)) for g, s in zip(groups, [5, 1, 4, 5, 1], strict=True)] * 2
-        )
-        directions = np.vstack(groups)
+        common = self.usual_totals >= np.quantile(self.usual_totals, [[0], [0.6], [0.75], [0.9]])
+        sums = np.vstack([burden_weights(spread**2), common, common / spread, 1 - common])
+        groups = [sums, waves(len(spread), 2), mixtures, np.abs(mixtures[::8])]
+        shares = [np.full(len(g), s / len(g)) for g, s in zip(groups, [5, 1, 4, 2], strict=True)]
+        shares = np.tile(np.concatenate([*shares, 5 * worth / worth.sum()]), 2)
+        directions = np.vstack([np.vstack(groups) * worth + 1e-9, np.eye(len(spread))])
         directions /= np.sqrt(((directions @ self.covariance) * directions).sum(axis=1))[:, None]
         directions = np.vstack([directions, -directions])
         rays = directions[:, None] * STRENGTHS[:, None]
@@ -124,9 +125,15 @@ class TiltedReads:
         growth = (self.totals + 0.5) / (self.usual_totals[:, None] + 0.5)
         growth = np.maximum(2 * growth - 1, growth) ** 0.75
         variances, guesses = self.covariance.diagonal()[:, None] * growth, []
-        for least in (0, 4, 9):
+        for least in (0, 2.5, 6):
             scores = (self.scores - self.usual_scores[:, None]) * (self.totals > least)
             guesses += rough_statistics(scores, variances, self.weights)
+            order = np.argsort(self.totals, axis=0)
+            sums, spreads = (
+                np.take_along_axis(values * (self.totals > least), order, 0).cumsum(axis=0)
+                for values in (scores, variances)
+            )
+            guesses.append((sums**2 / (spreads + 1e-9)).max(axis=0))
             scores /= np.sqrt(growth)
             guesses.append((scores * np.linalg.solve(self.covariance, scores)).sum(axis=0))
         return guesses

@@ -21,8 +21,8 @@ cdef double RELATED = 2.5
 cdef double TRUSTED_CARRIERS = 50, TRUSTED_IF_DEALT = 0.1
 # Shrinkage of a trend in frequency, as a number of carriers; it expects slopes of about 0.3.
 cdef double TREND_CARRIERS = 10
-# Between linked sites with few carriers, the estimated covariance is off by about 6%.
-cdef double LEAST_FREEDOM = 500
+# Between linked sites with few carriers, the estimated covariance is off by about 8%.
+cdef double LEAST_FREEDOM = 300
 # The shift of a sum of z scores, in standard deviations, that discovery of sites may cause.
 cdef double TOLERATED_BIAS = 0.2
 # A site needs information worth this many sure carriers at these contrasts of depth. With less,
@@ -161,8 +161,12 @@ cdef class DepthModel:
         self.unshared = 1 - result.diagonal() / variances
         np.fill_diagonal(result, variances)
         self.linkage = min(2 * max(1 - variances.sum() / (result.sum() + 1e-100), 0), 1)
-        trust = np.where(self.are_dealt(), TRUSTED_IF_DEALT, TRUSTED_CARRIERS)
+        dealt = self.are_dealt()
+        trust = np.where(dealt, TRUSTED_IF_DEALT, TRUSTED_CARRIERS)
         seen = np.einsum("ki,ki->k", adjusted, adjusted)
+        # Deep carriers raise both that spread and the score, which must not damp itself.
+        along = self.total(1, self.moment(3, 0)) * self.score / self.variances
+        seen -= np.where(dealt, 0, along.clip(-seen / 2, seen / 2))
         scales = np.sqrt((seen + trust) / (expected + trust))
         return result * scales * scales[:, None]
 

@@ -35,12 +35,12 @@ cdef class Significance:
             return self.log_pvalue, self.method
         log_pvalue, method = self.under_own_laws()
         log_pvalue = min(log_pvalue, 0)
-        if self.analysis.depth_matters():
-            log_pvalue = self.analysis.depth().widen(log_pvalue)
-        else:
+        if not self.analysis.depth_matters():
             # A fitted dispersion includes the signal. This is the first term of the step from the
             # chi-square to the F distribution, which makes up for that.
             log_pvalue *= 1 + min(-log_pvalue * self.analysis.null.dispersion_error, 0.25)
+        elif not self.df > 1:  # over several standardised terms, the errors average out
+            log_pvalue = self.analysis.depth().widen(log_pvalue)
         if published > UNREMARKABLE and abs(log_pvalue - self.log_pvalue) < REFUTED:
             return self.log_pvalue, self.method
         return log_pvalue, method
