@@ -160,7 +160,7 @@ def test_under_unequal_depths_ggrf_and_collapsing_keep_their_linear_part(rng):
 
 def test_sites_that_only_deep_samples_could_reveal_are_left_out(rng):
     y = np.arange(1000) < 200
-    g = np.c_[np.eye(1000, 30, dtype=int), models.genotypes(rng, 1000, [0.05, 0.05])]
+    g = np.c_[np.eye(1000, 50, dtype=int), models.genotypes(rng, 1000, [0.05, 0.05])]
     gl = sa.GenotypeLikelihoods.from_read_counts(*models.read_counts(rng, g, np.where(y, 20, 1)))
     result = sa.LCT().test(sa.NullModel(y, family="binomial"), gl)
     assert result.pvalue_asymptotic < 1e-3 < 0.02 < result.pvalue
