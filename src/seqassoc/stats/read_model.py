@@ -96,7 +96,8 @@ def _classes(triples: Floats, error: float) -> Floats:
         depths = np.where(triples.all(axis=0), depths, np.abs(unanimous))
         none, two = np.log(np.maximum(triples[::2, haploid], 1e-300))
         depths[haploid] = np.abs(none - two) / np.log(1 / error - 1)
-    return np.minimum(np.maximum(np.rint(depths), 0), DEEPEST) + (DEEPEST + 1) * haploid
+    classes: Floats = np.rint(depths).clip(0, DEEPEST) + (DEEPEST + 1) * haploid
+    return classes
 
 
 def _error_rate(likelihoods: Floats, variants: NDArray[np.intp]) -> Any:
