@@ -25,6 +25,7 @@ DESIGNS = [
         for depths, gene, discovered in product(((1, 10), (10, 1)), GENES, (False, True))
     ),
     *(Design(cases, 20_000, "exome") for cases in (0.1, 0.01)),
+    *(Design(0.2, 300, "crowded", depths) for depths in ((1, 10), (10, 1))),
 ]
 # On large genes, the tests that take short cuts there.
 EXOME_NAMES = ("ggrf", "sfpca", "burden", "skat", "skato", "acato")

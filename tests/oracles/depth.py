@@ -16,14 +16,18 @@ def central_moments(depth, f):
     return [joint.sum(axis=1) @ deviations**order for order in (2, 3)]
 
 
-def summary(null, ref, alt):
-    """For ALT frequencies below a half."""
+def posteriors(ref, alt):
+    """The frequencies, the posterior means, and their second and third moments."""
     likelihoods = posterior.from_read_counts(ref, alt)
     f = posterior.em_frequencies(likelihoods)
     means = posterior.moments(likelihoods, f)[0]
     by_depth = np.array([[central_moments(depth, each) for each in f] for depth in range(15)])
-    second, third = by_depth[np.minimum(ref + alt, 14), np.arange(len(f))].T
+    return f, means, *by_depth[np.minimum(ref + alt, 14), np.arange(len(f))].T
 
+
+def summary(null, ref, alt):
+    """For ALT frequencies below a half."""
+    f, means, second, third = posteriors(ref, alt)
     x = null.design
     # The ridge is in units of the covariates' own spread.
     ridge = 10 * x.T * null.weights @ x / null.weights.sum()
@@ -58,3 +62,18 @@ def summary(null, ref, alt):
     seen -= slopes * score / (residuals**2 * variances).sum(axis=1)
     scales = np.sqrt((seen + 50) / (expected + 50))
     return score, covariance * np.outer(scales, scales)
+
+
+def crowded_pvalue(rng, null, ref, alt, draws=40_000):
+    """Of the joint test with a ridge, by random signs. For common variants and no covariates."""
+    f, means, second, _ = posteriors(ref, alt)
+    score, covariance = summary(null, ref, alt)
+    residuals = null.residuals - (second @ null.residuals / second.sum(axis=1))[:, None]
+    leverage = second.sum(axis=0) / second.sum()
+    contributions = residuals * (means - 2 * f).T / np.sqrt(1 - leverage)
+    variances = residuals**2 * second
+    samples = np.median(variances.sum(axis=1) ** 2 / np.square(variances).sum(axis=1))
+    ridged = covariance + 6 * (len(f) / samples - 0.03) * np.diag(covariance.diagonal())
+    scores = np.c_[score, contributions @ rng.choice([-1, 1], (len(ref), draws))]
+    statistics = (scores * np.linalg.solve(ridged, scores)).sum(axis=0)
+    return np.mean(statistics >= statistics[0])

@@ -24,7 +24,7 @@ DISCOVERY = 10.83
 class Design:
     trait: float | str  # the share of cases, "log-normal" or "overdispersed"
     samples: int
-    gene: str  # "singletons", "linkage", or "exome" for five times as many variants as the first
+    gene: str  # "singletons" or "linkage", or with many more variants, "exome" or "crowded"
     depths: tuple[float, float] | None = None  # in cases and in controls
     discovered: bool = False
     tilted: bool = True
@@ -161,10 +161,10 @@ def _haplotypes(rng, design):
         possible = np.arange(1, int(0.02 * design.samples) + 1)
         return rng.choice(possible, size, p=possible**-1.5 / (possible**-1.5).sum()), np.eye(size)
     # A genealogy: each kind has its ancestors' variants and its own, and a few have recombined.
-    kinds = 10
+    kinds, rarest = (36, 3) if design.gene == "crowded" else (10, 1)
     ancestry = np.eye(kinds)
     for kind in range(1, kinds):
         for parent in rng.integers(-2, kind, 1 + (rng.random() < 0.2)):
             ancestry[kind] = np.maximum(ancestry[kind], ancestry[parent] * (parent >= 0))
-    counts = np.exp(rng.uniform(0, np.log(0.04 * design.samples), kinds)).astype(int)
+    counts = np.exp(rng.uniform(*np.log([rarest, 0.04 * design.samples]), kinds)).astype(int)
     return counts, ancestry[:, rng.permutation(np.r_[np.arange(kinds), rng.integers(0, kinds, 6)])]

@@ -131,6 +131,35 @@ def test_the_depth_model_matches_the_oracle(rng, family):
     )
 
 
+def crowded_study(rng, samples, cases, variants, linkage, depths):
+    y = np.arange(samples) < cases
+    g = models.genotypes(rng, samples, [0.3] * variants, linkage)
+    return y, models.read_counts(rng, g, np.where(y, *depths))
+
+
+def test_the_joint_test_of_many_variants_matches_random_signs(rng):
+    found, expected = [], []
+    for _ in range(12):
+        y, reads = crowded_study(rng, 150, 40, 25, 0.8, (10, 2))
+        gl = sa.GenotypeLikelihoods.from_read_counts(*reads)
+        found.append(sa.JointScore().test(sa.NullModel(y, family="binomial"), gl).pvalue)
+        fit = null_model.fit(y, np.empty((150, 0)), "binomial")
+        expected.append(depth_oracle.crowded_pvalue(rng, fit, *reads))
+    np.testing.assert_allclose(found, expected, rtol=0.15)
+
+
+@pytest.mark.parametrize("test", [sa.JointScore(), sa.DT(), sa.MPCA()], ids=repr)
+@pytest.mark.parametrize("design", [(100, 20, 40, 0.95, (10, 1)), (30, 15, 20, 1, (60, 0.2))])
+def test_more_variants_than_deep_samples_give_even_pvalues(rng, test, design):
+    pvalues = []
+    for _ in range(200):
+        y, reads = crowded_study(rng, *design)
+        gl = sa.GenotypeLikelihoods.from_read_counts(*reads)
+        pvalues.append(test.test(sa.NullModel(y, family="binomial"), gl).pvalue)
+    assert 0.1 < np.mean(np.less(pvalues, 0.2)) < 0.35
+    assert min(pvalues) > 1e-5
+
+
 def test_depth_and_error_rate_are_read_from_rounded_likelihoods(rng):
     null, _, reads = unequal_study(rng, [0.1, 0.2, 0.3])
     exact = sa.GenotypeLikelihoods.from_read_counts(*reads, error=0.02)

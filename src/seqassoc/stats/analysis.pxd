@@ -1,4 +1,5 @@
 from seqassoc.stats.depth cimport DepthModel
+from seqassoc.stats.depth_covariance cimport DepthCovariance
 from seqassoc.stats.null_model cimport NullModel
 from seqassoc.stats.parts cimport Groups, Parts
 from seqassoc.stats.region cimport Region
@@ -17,6 +18,7 @@ cdef class Analysis:
     cdef bint depth_matters(self) except -1
     cdef bint is_normal(self) except -1
     cdef DepthModel depth(self)
+    cdef DepthCovariance depth_covariance(self)
     cdef dict shared(self)
     cdef ScoreSummary summary(self, bint observed=*)
     cdef Groups groups(self)

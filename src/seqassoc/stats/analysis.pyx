@@ -8,8 +8,10 @@ from seqassoc.stats.read_model import ReadModel
 from seqassoc.stats.coding cimport recode, with_frequencies
 from seqassoc.stats.depth cimport depth_is_related
 from seqassoc.stats.depth_parts cimport depth_parts
+from seqassoc.stats.depth_sites cimport safe_variants
 from seqassoc.stats.parts cimport group_parts, sparse_is_quicker, sparse_parts
 from seqassoc.stats.patterns cimport find_patterns
+from seqassoc.stats.region cimport AS_MEAN, ROUGHLY
 from seqassoc.stats.summary cimport summarise, with_observed_information, with_random_reads
 
 # The covariance of this many variants takes 1.2 GB.
@@ -43,9 +45,14 @@ cdef class Analysis:
         return self.null.family == "gaussian" and not self.depth_matters()
 
     cdef DepthModel depth(self):
-        if self.depth_matters() and "depth" not in self.cache:
+        if "depth" not in self.cache:
             self.cache["depth"] = DepthModel(self.null, self.region, _reads(self))
-        return self.cache.get("depth")
+        return self.cache["depth"]
+
+    cdef DepthCovariance depth_covariance(self):
+        if "depth covariance" not in self.cache:
+            self.cache["depth covariance"] = DepthCovariance(self.depth())
+        return self.cache["depth covariance"]
 
     cdef dict shared(self):
         """A cache for what depends on V alone, which all normal traits of one design have."""
@@ -60,7 +67,7 @@ cdef class Analysis:
             if observed:
                 made = with_observed_information(_usual_summary(self), self.null, self.region)
             elif self.depth_matters():
-                made = with_random_reads(self.null, self.region, self.depth())
+                made = with_random_reads(self.null, self.region, self.depth_covariance())
             else:
                 made = _usual_summary(self)
             self.cache[key] = made
@@ -74,9 +81,7 @@ cdef class Analysis:
         if self.region.sparse is None or self.depth_matters():
             return None
         if "groups" not in self.cache:
-            carriers, rows = self.region.called_carriers()
-            patterns = find_patterns(self.null.n_samples, carriers, rows, np.empty(0, np.intp))
-            self.cache["groups"] = Groups(self.null, patterns)
+            self.cache["groups"] = _grouped(self.null, self.region.called_carriers())
         return self.cache["groups"]
 
     cdef check_drawable(self):
@@ -91,9 +96,9 @@ cdef class Analysis:
 
     cdef Groups sparse_groups(self):
         """Those that `sparse_parts` draws; None if `parts` is quicker, or the only way."""
-        if self.groups() is None or self.region.has_many_missing():
+        if self.groups() is None or self.region.missing_drawn == ROUGHLY:
             return None
-        cdef Groups groups = _imputed_groups(self)
+        cdef Groups groups = _drawn_groups(self)
         return groups if sparse_is_quicker(groups) else None
 
     cdef Parts lean_parts(self):
@@ -146,14 +151,16 @@ cdef ScoreSummary _usual_summary(Analysis self):
     return self.whole.summary().part(columns, self.shared())
 
 
-cdef Groups _imputed_groups(Analysis self):
-    """With the mean for a missing call, as in the score, unless 0 does as well."""
-    if not self.region.missing_matters:
+cdef Groups _grouped(NullModel null, tuple carriers):
+    samples, rows = carriers
+    return Groups(null, find_patterns(null.n_samples, samples, rows, np.empty(0, np.intp)))
+
+
+cdef Groups _drawn_groups(Analysis self):
+    if self.region.missing_drawn != AS_MEAN:
         return self.groups()
     if "imputed groups" not in self.cache:
-        carriers, rows = self.region.carriers()
-        patterns = find_patterns(self.null.n_samples, carriers, rows, np.empty(0, np.intp))
-        self.cache["imputed groups"] = Groups(self.null, patterns)
+        self.cache["imputed groups"] = _grouped(self.null, self.region.carriers())
     return self.cache["imputed groups"]
 
 
@@ -161,11 +168,11 @@ cdef Parts _parts(Analysis analysis):
     cdef ScoreSummary summary = analysis.summary()
     cdef Region region = analysis.region
     if analysis.depth_matters():
-        return depth_parts(analysis.depth(), summary.covariance)
+        return depth_parts(analysis.depth_covariance())
     if region.sparse is None:
         return group_parts(Groups(analysis.null, None), region.dense.T, summary.covariance)
-    cdef bint is_rough = region.has_many_missing()
-    cdef Groups groups = analysis.groups() if is_rough else _imputed_groups(analysis)
+    cdef bint is_rough = region.missing_drawn == ROUGHLY
+    cdef Groups groups = _drawn_groups(analysis)
     return group_parts(groups, groups.patterns.genotypes, summary.covariance, False, is_rough)
 
 
@@ -184,7 +191,9 @@ cdef Analysis _working(Analysis asked, NullModel null):
         result = result.on(with_frequencies(region, frequencies))
     elif null is asked.null:
         result.cache["depth"] = asked.depth()
-    safe = result.depth().safe_variants()
+        if "depth covariance" in asked.cache:
+            result.cache["depth covariance"] = asked.depth_covariance()
+    safe = safe_variants(result.depth())
     note = null.note
     if len(safe) < result.region.n_variants:
         frequencies = frequencies * np.isin(np.arange(len(frequencies)), safe)

@@ -1,5 +1,5 @@
-from seqassoc.stats.depth cimport DepthModel
+from seqassoc.stats.depth_covariance cimport DepthCovariance
 from seqassoc.stats.parts cimport Parts
 
 
-cdef Parts depth_parts(DepthModel depth, covariance)
+cdef Parts depth_parts(DepthCovariance fitted)

@@ -6,6 +6,7 @@ come first, so on a genealogy each such addition is one kind of haplotype.
 
 import numpy as np
 
+from seqassoc.stats.depth cimport DepthModel
 from seqassoc.stats.linalg cimport pivoted_cholesky, product
 from seqassoc.stats.summary cimport NO_VARIANCE
 
@@ -15,10 +16,12 @@ COUNT_SHARES = np.linspace(0.01, 0.99, 99)
 cdef double LEAST_SHARE = 0.1
 
 
-cdef Parts depth_parts(DepthModel depth, covariance):
+cdef Parts depth_parts(DepthCovariance fitted):
     cdef Parts self = Parts.__new__(Parts)
+    cdef DepthModel depth = fitted.depth
+    covariance = fitted.matrix
     variances = covariance.diagonal() + 1e-100
-    noise = np.diag(variances * depth.unshared)
+    noise = np.diag(variances * fitted.unshared)
     rarest_first = variances * (variances / variances.max()).clip(1e-3) ** 3
     shared, pivots = pivoted_cholesky(covariance - noise, rarest_first, NO_VARIANCE)
     factor, columns = np.vstack([shared, np.sqrt(noise)]), np.r_[pivots, np.arange(len(noise))]
@@ -27,13 +30,13 @@ cdef Parts depth_parts(DepthModel depth, covariance):
     # Each part has its score's kind of law, with its share of the events.
     skewness, kurtosis, free, trials = _shape(depth)
     rarer = np.maximum(events, LEAST_SHARE) ** -0.5
-    added = _linked_skewness(depth, shared, pivots, skewness) * rarer[:len(pivots)]
+    added = _linked_skewness(fitted, shared, pivots, skewness) * rarer[:len(pivots)]
     taken = product((shared**3).T, added) / variances**1.5 * rarer[len(pivots):] ** 3
     lopsided = skewness[columns] * rarer + np.r_[added, -taken]
     peaked = lopsided**2 + (kurtosis - skewness**2)[columns] * rarer**2
     jumps = 2 * np.maximum(np.sqrt(np.abs(free[columns])) * rarer, np.abs(lopsided))
     # Uncertain carriers blur a count's steps and its bound, so up to a tenth stays normal.
-    certainty = depth.total(2, depth.moment(3, 0)) / depth.variances
+    certainty = depth.total(2, depth.third) / depth.variances
     most = 1 - np.minimum((1 - certainty) / 3, 0.1)
     shares, skewness, step = _match_cumulants(
         lopsided, peaked, trials[columns] / rarer**2, jumps, most[columns]
@@ -51,13 +54,13 @@ cdef Parts depth_parts(DepthModel depth, covariance):
 
 cdef object _shape(DepthModel depth):
     """Each score's skewness, its kurtosis for a fixed and a free count of events, and the count."""
-    variances, second = depth.variances, depth.moment(2, 0)
+    variances, second = depth.variances, depth.second
     free = depth.total(4, depth.moment(4, 0) - 3 * second**2) / variances**2
     # A fixed count of alleles lightens the tails.
     fixed = 3 * (depth.total(2, depth.moment(2, 1)) / variances) ** 2 / depth.carriers
-    skewness = depth.total(3, depth.moment(3, 0)) / variances**1.5
+    skewness = depth.total(3, depth.third) / variances**1.5
     shape = np.array([skewness, free - fixed, free, np.maximum(depth.carriers, 1)])
-    if (dealt := depth.are_dealt()).any():
+    if (dealt := depth.are_dealt).any():
         r0, r2, r3, r4 = [depth.total(power, second)[dealt] for power in (0, 2, 3, 4)]
         seen = depth.deviations[dealt]
         squares = seen * seen
@@ -69,17 +72,18 @@ cdef object _shape(DepthModel depth):
     return shape
 
 
-cdef object _linked_skewness(DepthModel depth, shared, pivots, skewness):
+cdef object _linked_skewness(DepthCovariance fitted, shared, pivots, skewness):
     """What each shared part needs beyond its score's skewness, to suit a sum over its sites.
 
     In that sum the noise of the reads averages out, which leaves more to the deep carriers. The
     noise takes the opposite, so that each score keeps its own.
     """
+    cdef DepthModel depth = fitted.depth
     sites = np.maximum(shared.sum(axis=1) / shared[np.arange(len(pivots)), pivots], 1)
     alone = depth.total(3, depth.shares**3 * depth.genotype_moments[1])
-    with_noise = depth.total(3, depth.shares * depth.moment(3, 0)) - alone
+    with_noise = depth.total(3, depth.shares * depth.third) - alone
     third = alone[pivots] + 3 * with_noise[pivots] / (sites + 1)
-    wanted = third / (depth.variances**1.5 * np.maximum(1 - depth.unshared, LEAST_SHARE))[pivots]
+    wanted = third / (depth.variances**1.5 * np.maximum(1 - fitted.unshared, LEAST_SHARE))[pivots]
     return (wanted - skewness[pivots]) * np.minimum(sites - 1, 1)
 
 

@@ -84,7 +84,7 @@ cdef class DT(AssociationTest):
         cdef Sampled result = Sampled()
         result.analysis, result.reduction, result.df = analysis, "fisher", 2 * len(pivots)
         result.project = lambda scores: product(whitening, scores[pivots])
-        z = np.abs(result.project(summary.score))
+        z = np.abs(result.standard_terms())
         result.statistic = result.threshold = max(-2 * (log_ndtr(-z) + np.log(2)).sum(), 0)
         result.log_pvalue, result.method = chi_square_tail(result.statistic, result.df, self.tail)
         # Discrete scores shift this statistic's mean, so even a large p-value may be far off.

@@ -28,6 +28,8 @@ cdef int EXACT_TRIALS = 32
 cdef int DIRECTIONS = 8
 # In standard deviations. It keeps two draws in five, and a twelfth of the variance.
 cdef double NEAR_TOTAL = 0.5
+# Thinning leaves so many groups for each column, and so many more.
+cdef int GROUPS_PER_COLUMN = 2, SPARE_GROUPS = 128
 # Drawing a part takes as long as this many multiplications.
 cdef double LOOK_UP = 30
 
@@ -119,13 +121,12 @@ cdef object _rows(features, chosen):
 
 
 cdef Parts group_parts(Groups groups, features, covariance, bint spare=False,
-                       bint inexact=False, int spare_groups=128):
+                       bint inexact=False, int spare_groups=SPARE_GROUPS):
     """`features` is groups x columns, sparse or dense, and `covariance` that of their scores.
 
     The covariance may be None if the features are sparse, or no fewer than the groups. With
     `spare`, the last part is a normal one that no score depends on. `inexact` features give only
-    the shape of the scores' law, and not quite their covariance. Thinning leaves two groups for
-    each column, and `spare_groups`.
+    the shape of the scores' law, and not quite their covariance.
     """
     cdef Parts self = Parts.__new__(Parts)
     variances = groups.cumulants[:, SECOND]
@@ -134,7 +135,7 @@ cdef Parts group_parts(Groups groups, features, covariance, bint spare=False,
         slopes = (<SparseRows>features).transposed_times(weighted)
     else:
         slopes = product(features.T, weighted)
-    cdef Py_ssize_t room = 2 * len(slopes) + spare_groups
+    cdef Py_ssize_t room = GROUPS_PER_COLUMN * len(slopes) + spare_groups
     cdef bint thins = len(variances) > 1.5 * room
     self.chosen, self.copies = np.arange(len(variances)), np.ones(len(variances))
     if thins or inexact:
@@ -163,7 +164,8 @@ cdef Parts group_parts(Groups groups, features, covariance, bint spare=False,
 cdef bint sparse_is_quicker(Groups groups) except -1:
     """Than `group_parts`, by the multiplications in a draw."""
     cdef SparseRows rows = groups.patterns.genotypes
-    cdef double dense = min(rows.rows, 2 * rows.columns + 128) * (rows.columns + LOOK_UP)
+    cdef Py_ssize_t thinned = min(rows.rows, GROUPS_PER_COLUMN * rows.columns + SPARE_GROUPS)
+    cdef double dense = thinned * (rows.columns + LOOK_UP)
     return rows.rows * (groups.null.rank + LOOK_UP) + 2 * rows.value.shape[0] < dense / 1.5
 
 

@@ -1,6 +1,13 @@
 from seqassoc.stats.sparse_rows cimport SparseRows
 
 
+# How calibration takes a missing call, which has its variant's mean in the score.
+cdef enum MissingCall:
+    AS_ZERO  # which changes next to nothing
+    AS_MEAN
+    ROUGHLY  # as the commonest genotype, which is sparse and in a large study nearly the same
+
+
 cdef class Region:
     cdef readonly Py_ssize_t n_samples, n_variants
     cdef readonly object alt_frequency  # of every variant given
@@ -11,7 +18,7 @@ cdef class Region:
     cdef object means  # of the columns, which a recoding makes other than 2 maf
     cdef object terms  # 1 for a column that is a variant's second parameter, else 0
     cdef object modes  # each variant's most common genotype; None if no call is missing
-    cdef bint missing_matters  # whether the law of the score would differ with those for the means
+    cdef MissingCall missing_drawn
 
     # Rare variants: one sparse row per variant, with NaN for a missing call.
     cdef SparseRows sparse
@@ -26,7 +33,6 @@ cdef class Region:
     cdef tuple carriers(self)
     cdef tuple called_carriers(self)
     cdef object posterior_covariance(self, weights)
-    cdef bint has_many_missing(self)
     cdef tuple combination(self, weights)
     cdef Region derive(self, columns, sources, terms)
     cdef object centred_times(self, matrix)
@@ -36,4 +42,5 @@ cdef class Region:
     cdef _read_columns(self, rows)
     cdef _read_sparse(self, SparseRows alt, frequencies, counts_ref)
     cdef _read_dense(self, dense, bint may_compress)
+    cdef _hold_sparse(self, SparseRows rows)
     cdef _hold_dense(self, dense)

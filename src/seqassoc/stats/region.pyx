@@ -183,7 +183,8 @@ cdef class Region:
             self.modes = np.where(flipped, counts[::-1], counts).argmax(axis=0).astype(float)
             # To first order, the most that the variance of any sum of scores can change.
             change = self.means @ tallies[:, MISSING] / self.n_samples
-            self.missing_matters = self.modes.any() or change > NEGLIGIBLE_CHANGE
+            if self.modes.any() or change > NEGLIGIBLE_CHANGE:
+                self.missing_drawn = AS_MEAN
         return flipped
 
     cdef _read_columns(self, rows):
@@ -198,7 +199,7 @@ cdef class Region:
         flipped = self._select_by_tally(_tally_rows(alt.value, alt.start), frequencies, counts_ref)
         cdef SparseRows minor = _count_minor(alt, self.kept, flipped)
         if minor.value.shape[0] <= MAX_DENSITY * self.n_samples * self.n_variants:
-            self.sparse = minor
+            self._hold_sparse(minor)
         else:
             self._hold_dense(minor.to_dense())
 
@@ -210,7 +211,7 @@ cdef class Region:
         # Sampled p-values follow the storage, so it must not depend on the form of the input.
         room, certain = MAX_DENSITY * dense.size, tallies[self.kept][:, [ONES, FRACTIONAL]].max(1)
         if may_compress and certain.sum() <= room and np.count_nonzero(dense != 0) <= room:
-            self.sparse = compress(dense)
+            self._hold_sparse(compress(dense))
         else:
             self._hold_dense(dense)
 
@@ -221,6 +222,11 @@ cdef class Region:
         self._hold_dense(_flip(mean[self.kept] if self.n_variants < len(mean) else mean, flipped))
         self.likelihoods, self.prior = likelihoods, prior
         self.codes = np.where(flipped[:, None], [2.0, 1, 0], [0.0, 1, 2])
+
+    cdef _hold_sparse(self, SparseRows rows):
+        self.sparse = rows
+        if self.missing_drawn == AS_MEAN and rows.value.shape[0] >= MANY_VALUES:
+            self.missing_drawn = ROUGHLY if self.means.max() < 0.1 else AS_MEAN
 
     cdef _hold_dense(self, dense):
         if self.modes is not None:
@@ -265,16 +271,6 @@ cdef class Region:
         )
         return result
 
-    cdef bint has_many_missing(self):
-        """Whether calibration takes the commonest genotype for a missing call, and not the mean.
-
-        In a large study of rare variants the two are nearly the same, but a mean is not sparse.
-        """
-        return (
-            self.missing_matters and self.sparse.value.shape[0] >= MANY_VALUES
-            and self.means.max() < 0.1
-        )
-
     cdef tuple combination(self, weights):
         """Samples, and genotypes @ weights in them. It is 0 in any others."""
         cdef SparseRows rows
@@ -282,13 +278,11 @@ cdef class Region:
         if self.sparse is None:
             columns = self.dense if len(used) == len(weights) else self.dense[used]
             return np.arange(self.n_samples), product(columns.T, weights[used])
-        cdef bint is_rough = self.modes is not None and (
-            self.has_many_missing() or not self.missing_matters
-        )
+        cdef bint takes_modes = self.modes is not None and self.missing_drawn != AS_MEAN
         if len(used) == len(weights):
-            samples, rows = self.called_carriers() if is_rough else self.carriers()
+            samples, rows = self.called_carriers() if takes_modes else self.carriers()
         else:
-            fill = self.modes if is_rough else self.means
+            fill = self.modes if takes_modes else self.means
             samples, rows = self.sparse.take(used).transposed(fill[used])
         return samples, rows.times(weights[used][:, None])[:, 0]
 

@@ -104,10 +104,7 @@ cdef class SFPCA(AssociationTest):
         def project(scores):
             return product(directions.T, scores)
 
-        statistic = np.square(project(analysis.summary().score)).sum()
-        cdef SumOfSquares found = sum_of_squares(
-            analysis, project, statistic, directions.shape[1], self.tail
-        )
+        cdef SumOfSquares found = sum_of_squares(analysis, project, self.tail)
         found.directions = lambda: directions
         return Fit(found.log_pvalue, found, components)
 

@@ -13,6 +13,7 @@ cdef class Significance:
     cdef dict fields  # what else goes into the result
     cdef Analysis analysis
     cdef double largest_checked  # the published p-value up to which it is calibrated
+    cdef double crowded  # how far the statistic was already made to suit its published law
 
     cdef tuple calibrated(self)
     cdef tuple under_normality(self)
@@ -26,6 +27,7 @@ cdef class Sampled(Significance):
     cdef str reduction
     cdef double threshold
 
+    cdef object standard_terms(self)
     cdef tuple draw(self, Parts parts, terms)
 
 
@@ -37,7 +39,7 @@ cdef class SumOfSquares(Sampled):
     cdef fill(self, Analysis analysis, project, double statistic, values, freedom, str tail)
 
 
-cdef SumOfSquares sum_of_squares(Analysis analysis, project, double statistic, df, str tail)
+cdef SumOfSquares sum_of_squares(Analysis analysis, project, str tail)
 cdef Significance whitened_squares(Analysis analysis, directions, str tail)
 cdef Significance linear(Analysis analysis, weights, str tail)
 cdef Significance cauchy(list components, weights, double cap=*)

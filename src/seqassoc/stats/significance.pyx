@@ -8,6 +8,7 @@ from seqassoc.stats.leading import REFUTED, UNREMARKABLE
 
 from libc.math cimport NAN, exp, isnan, log
 
+from seqassoc.stats.crowding cimport uncrowded
 from seqassoc.stats.leading cimport leading
 from seqassoc.stats.linalg cimport eigenvalues, pivoted_cholesky, product, solve_transposed
 from seqassoc.stats.null_model cimport SECOND, SECOND_BY_STEP, THIRD, NullModel
@@ -39,8 +40,10 @@ cdef class Significance:
             # A fitted dispersion includes the signal. This is the first term of the step from the
             # chi-square to the F distribution, which makes up for that.
             log_pvalue *= 1 + min(-log_pvalue * self.analysis.null.dispersion_error, 0.25)
-        elif not self.df > 1:  # over several standardised terms, the errors average out
-            log_pvalue = self.analysis.depth().widen(log_pvalue)
+        elif self.df > 1:
+            log_pvalue += self.crowded * (self.log_pvalue - log_pvalue)
+        else:
+            log_pvalue = self.analysis.depth_covariance().widen(log_pvalue)
         if published > UNREMARKABLE and abs(log_pvalue - self.log_pvalue) < REFUTED:
             return self.log_pvalue, self.method
         return log_pvalue, method
@@ -67,6 +70,13 @@ cdef class Sampled(Significance):
     cdef tuple under_own_laws(self):
         cdef Parts parts = self.analysis.parts()
         return self.draw(parts, self.project(parts.loadings))
+
+    cdef object standard_terms(self):
+        """project(U), if its terms are uncorrelated and have variance 1."""
+        terms = self.project(self.analysis.summary().score)
+        if self.analysis.linear_only:
+            terms, self.crowded = uncrowded(terms, self.project, self.analysis.depth_covariance())
+        return terms
 
     cdef tuple draw(self, Parts parts, terms):
         # Squares are scaled to the threshold, to stay within single precision.
@@ -220,9 +230,12 @@ cdef SumOfSquares _chi_square(SumOfSquares self, Analysis analysis, project, dou
     return self
 
 
-cdef SumOfSquares sum_of_squares(Analysis analysis, project, double statistic, df, str tail):
-    """|project(U)|^2, whose `df` terms are uncorrelated and have variance 1."""
-    return _chi_square(SumOfSquares(), analysis, project, statistic, df, tail)
+cdef SumOfSquares sum_of_squares(Analysis analysis, project, str tail):
+    """|project(U)|^2, whose terms are uncorrelated and have variance 1."""
+    cdef SumOfSquares self = SumOfSquares()
+    self.analysis, self.project = analysis, project
+    terms = self.standard_terms()
+    return _chi_square(self, analysis, project, np.square(terms).sum(), len(terms), tail)
 
 
 cdef Significance whitened_squares(Analysis analysis, directions, str tail):
@@ -241,8 +254,7 @@ cdef Significance whitened_squares(Analysis analysis, directions, str tail):
         chosen = scores[pivots] if directions is None else product(directions[pivots], scores)
         return solve_transposed(triangle, chosen)
 
-    statistic = np.square(project(summary.score)).sum()
-    return sum_of_squares(analysis, project, statistic, len(pivots), tail)
+    return sum_of_squares(analysis, project, tail)
 
 
 cdef Linear _standardised(Analysis analysis, direction, double z, str tail):

@@ -1,4 +1,4 @@
-from seqassoc.stats.depth cimport DepthModel
+from seqassoc.stats.depth_covariance cimport DepthCovariance
 from seqassoc.stats.null_model cimport NullModel
 from seqassoc.stats.region cimport Region
 
@@ -20,4 +20,4 @@ cdef class ScoreSummary:
 
 cdef ScoreSummary summarise(NullModel null, Region region, dict shared)
 cdef ScoreSummary with_observed_information(ScoreSummary usual, NullModel null, Region region)
-cdef ScoreSummary with_random_reads(NullModel null, Region region, DepthModel depth)
+cdef ScoreSummary with_random_reads(NullModel null, Region region, DepthCovariance fitted)

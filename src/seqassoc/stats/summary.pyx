@@ -85,8 +85,8 @@ cdef ScoreSummary with_observed_information(ScoreSummary usual, NullModel null, 
     return summary
 
 
-cdef ScoreSummary with_random_reads(NullModel null, Region region, DepthModel depth):
+cdef ScoreSummary with_random_reads(NullModel null, Region region, DepthCovariance fitted):
     cdef ScoreSummary summary = ScoreSummary.__new__(ScoreSummary)
     summary.unit, summary.reference = null.dispersion**0.5, product(region.dense**2, null.weights)
-    summary.score, summary.covariance = depth.score, depth.covariance()
+    summary.score, summary.covariance = fitted.depth.score, fitted.matrix
     return summary

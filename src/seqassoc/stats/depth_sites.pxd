@@ -1,0 +1,4 @@
+from seqassoc.stats.depth cimport DepthModel
+
+
+cdef object safe_variants(DepthModel depth)
