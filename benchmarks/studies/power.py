@@ -24,6 +24,7 @@ STUDIES = {
     "10% cases, large": (20_000, 0.1, "even", (0.42, 0.8, 0)),
     "10% cases": (4000, 0.1, "exome", (0.85, 2.3, 0)),
     "1% cases": (4000, 0.01, "exome", (1.4, 2.6, 0)),
+    "1% cases, large": (20_000, 0.01, "exome", (1.1, 2.15, 0)),
 }
 # A null replicate is given to R only below this p-value of ours, so R's size is a lower bound.
 SCREEN, NULLS_PER_REPLICATE = 0.03, 40
@@ -93,8 +94,13 @@ def main(replicates, spectrum):
     )
     if "R robust" in table:
         sizes = table["R robust"].xs("null", level="scenario").groupby("study").mean()
-        levels = sizes.reindex(table.index.get_level_values("study")).to_numpy()
+        studies = table.index.get_level_values("study")
+        levels = sizes.reindex(studies).to_numpy()
         table["skat at R's size"] = np.where(levels > 0, pvalues.skat < levels, np.nan)
+        # The p-value of R's that the share ALPHA of null replicates reach.
+        nulls = pvalues["R robust"].xs("null", level="scenario").fillna(1)
+        cuts = nulls.groupby("study").quantile(ALPHA).reindex(studies).to_numpy()
+        table["R at true size"] = np.where(cuts > 0, pvalues["R robust"] < cuts, np.nan)
     table["skat less R"] = table.skat - table.get("R robust", np.nan)
     groups = table.groupby(["study", "scenario"], sort=False)
     power = groups.mean().assign(its_error=groups["skat less R"].sem())

@@ -115,6 +115,22 @@ def test_one_wild_count_makes_no_singleton_significant(rng):
     assert 1e-4 < result.pvalue < 3e-3
 
 
+def test_the_largest_score_on_a_skewed_trait_matches_permutations_of_its_ranks(rng):
+    y = np.sort(rng.lognormal(size=700))
+    counts = [1] * 14 + [2] * 5 + [3, 5, 9]
+    people = np.r_[rng.permutation(600)[:27], 690, 680, 665, 655, 640, rng.permutation(600)[:9]]
+    g = np.zeros((700, len(counts)))
+    g[people, np.repeat(np.arange(len(counts)), counts)] = 1
+    result = sa.SingleMarker().test(sa.NullModel(y), g)
+
+    scores, starts = misfit.normal_scores(y), np.cumsum(counts) - counts
+    drawn = rng.integers(0, 700, (400_000, len(people)))
+    drawn = drawn[np.diff(np.sort(drawn[:, 14:32]), axis=1).all(axis=1)]
+    sums = np.add.reduceat(scores[np.vstack([people, drawn])], starts, axis=1)
+    largest = (sums**2 / counts).max(axis=1)
+    assert 0.7 < result.pvalue / np.mean(largest >= largest[0]) < 2
+
+
 def unequal_study(rng, frequencies, family="binomial", depths=(1, 10)):
     null, fit = null_models(rng, family, 600)
     g = models.genotypes(rng, 600, frequencies, 0.9)

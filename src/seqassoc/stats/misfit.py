@@ -10,6 +10,7 @@ NOT_NORMAL = 2.5
 # Overdispersion too slight to be significant still inflates a far tail, so this is low.
 OVERDISPERSED = 1.0
 LEAST_EXCESS = 1e-6
+NORMAL_SCORES = "+normal-scores"
 
 
 def normal_scores(residuals: Floats) -> Floats | None:

@@ -8,7 +8,7 @@ from seqassoc._arrays import finite_array, one_of
 from seqassoc.errors import NullModelError
 from seqassoc.stats.alignment import align, labels_of
 from seqassoc.stats.glm import FAMILIES, Design, fit
-from seqassoc.stats.misfit import normal_scores, overdispersed_residuals
+from seqassoc.stats.misfit import NORMAL_SCORES, normal_scores, overdispersed_residuals
 
 from seqassoc.stats.linalg cimport product, solve_transposed, weighted_gram
 from seqassoc.stats.quadrature cimport gauss_rule
@@ -105,7 +105,7 @@ cdef class NullModel:
         if self.needs_no_change or model is not None:
             return model or self
         if self.family == "gaussian" and (scores := normal_scores(self.residuals)) is not None:
-            model = self._with_residuals(scores, self.weights, self.basis, "+normal-scores")
+            model = self._with_residuals(scores, self.weights, self.basis, NORMAL_SCORES)
             model.dispersion = model.residual_squares / (self.n_samples - self.rank)
         elif self.family == "poisson" and (
             refit := overdispersed_residuals(self.fitted, self.residuals)
