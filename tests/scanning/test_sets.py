@@ -81,6 +81,7 @@ GFF3 = features(
 )
 GENE_MODELS = {
     "gtf": GTF,
+    "gtf from a spreadsheet": GTF.replace('"', '""').replace("\tg", '\t"g').replace(";\n", ';"\n'),
     "gff3": f"##gff-version 3\n{GFF3}##FASTA\n>1\nACGT\n",
     "refflat": "G\tt\tchr1\t+\t199\t900\t299\t800\t2\t199,699,\t400,900,\n"
     "G\tu\tchr1\t+\t200\t400\t400\t400\t1\t200,\t400,\n",

@@ -83,7 +83,7 @@ def read_sets(path: Path, kind: str | None = None, feature: str = "gene") -> lis
         raise InputError(f"feature applies to GTF, GFF3 and refFlat files, not to {path}")
     sets = _read(partial(_parse_each, path, chain(first, rows), FORMATS[kind]), kind, feature)
     if not sets:
-        raise InputError(f"{path} has no {feature} of any gene")
+        raise InputError(f"{path}, read as {kind}, has no {feature} with a gene's ID")
     log.info(f"{path}: {len(sets)} sets, read as {kind}")
     return sets
 

@@ -76,8 +76,13 @@ def _fields(line: str, mark: str | None) -> list[str]:
         fields = line.split("\t")
     else:
         return line.split("\t")
-    fields = [field.strip().strip('"') for field in fields]
+    fields = [_unquoted(field.strip()) for field in fields]
     return fields if any(fields) else []
+
+
+def _unquoted(field: str) -> str:
+    """A spreadsheet quotes a cell that has quotes in it, as GTF's do, and doubles those."""
+    return (field.replace('""', '"') if field[:1] == '"' else field).strip('"')
 
 
 def _spreadsheet_mark(lines: list[str]) -> str | None:
