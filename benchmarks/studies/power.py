@@ -77,10 +77,11 @@ def run_batch(job):
 @click.command(help=__doc__)
 @click.option("--replicates", default=500, show_default=True)
 @click.option("--spectrum", type=click.Choice(["even", "exome"]), help="[default: both]")
-def main(replicates, spectrum):
+@click.option("--seed", default=0)
+def main(replicates, spectrum, seed):
     has_r = shutil.which("Rscript") is not None
     jobs = [
-        (study, scenario, (number, batch), has_r and STUDIES[study][2] == "exome")
+        (study, scenario, (number, batch, seed), has_r and STUDIES[study][2] == "exome")
         for number, (study, scenario) in enumerate(product(STUDIES, SCENARIOS))
         if spectrum in (None, STUDIES[study][2])
         and (scenario != "null" or STUDIES[study][2] == "exome")

@@ -28,8 +28,9 @@ def _evaluate(name, test, analysis, genotypes, design):
         return test.evaluate(analysis)
     frequencies = genotypes.allele_frequencies()
     omega = NAMED["beta"](np.minimum(frequencies, 1 - frequencies))
-    stand_ins = {"ggrf": [sa.Burden(omega)], "ggrf-o": [sa.Burden(omega), sa.SKAT()]}
-    return sa.combine(each.evaluate(analysis) for each in stand_ins.get(name, [sa.SKAT()]))
+    shares = {"ggrf": (1, 0), "ggrf-o": (2, 3)}.get(name, (0, 1))
+    stand_ins = zip((sa.Burden(omega), sa.SKAT()), shares, strict=True)
+    return sa.combine(r for each, n in stand_ins if n for r in [each.evaluate(analysis)] * n)
 
 
 def tally(design, names, seed, studies=STUDIES_PER_GENE):

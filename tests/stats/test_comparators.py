@@ -137,7 +137,7 @@ def test_ggrf_omnibus(study):
     score = ggrf(study.oracle_null, study.g, centered=True, statistic="score")
     result = study.run(sa.GGRF(centered=True, statistic="score"))
     assert (result.statistic, result.pvalue_asymptotic) == pytest.approx(score, rel=5e-3)
-    expected = oracle.cauchy([plain, score[1]])
+    expected = oracle.cauchy([plain, score[1]], [2, 3])
     assert study.run(sa.GGRFO()).pvalue_asymptotic == pytest.approx(expected, rel=5e-3)
 
 

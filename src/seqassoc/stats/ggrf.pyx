@@ -101,15 +101,17 @@ cdef class GGRFO(RandomFieldTest):
     options = ("p", "weights", *COMMON_OPTIONS)
 
     cdef Significance compute(self, Analysis analysis):
-        components, failure = [], None
-        for centred in (False, True):
+        components, weights, failure = [], [], None
+        # The centred form's power falls faster with its share, so it has the larger one.
+        for centred, weight in ((False, 2), (True, 3)):
             try:
                 components.append(self.field_test(analysis, centred, centred))
+                weights.append(weight)
             except UntestableError as reason:
                 failure = str(reason)
         if failure is not None and (failure != NO_VARIATION or not components):
             raise UntestableError(failure)
-        return cauchy(components, None)
+        return cauchy(components, weights)
 
 
 cdef tuple _patterns(Analysis analysis, bint centred):
