@@ -76,4 +76,4 @@ def size_table(names, tallies):
     }
     index = pd.MultiIndex.from_product([[*names, "combined"], LEVELS], names=["test", "alpha"])
     table = pd.DataFrame({name: values.ravel() for name, values in columns.items()}, index)
-    return table.reset_index().query("alpha > 1e-5 or test in @DEEP_TESTS")
+    return table.reset_index().query("(alpha > 1e-5 or test in @DEEP_TESTS) and tested > 1e-9")
