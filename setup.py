@@ -1,5 +1,6 @@
 """Builds the C++ kernels once, as seqassoc._core, and the Cython modules that call them."""
 
+import multiprocessing
 import os
 from pathlib import Path
 
@@ -12,6 +13,7 @@ INCLUDE = "src/seqassoc/include"
 FLAGS = ["-O3", "-g0", "-fno-math-errno"]
 # Unlike CFLAGS, these come last, so they can lower the optimisation for a check.
 FLAGS += os.environ.get("SEQASSOC_CFLAGS", "").split()
+CORES = min(os.cpu_count() or 1, 8)
 
 
 def files(folder: str, pattern: str) -> list[str]:
@@ -32,6 +34,8 @@ cython_modules = cythonize(
     [Extension("*", ["src/**/*.pyx"], include_dirs=[INCLUDE], extra_compile_args=FLAGS)],
     build_dir="build/cython",
     include_path=["src"],
+    # A worker that is not forked would run this file again.
+    nthreads=CORES if multiprocessing.get_start_method() == "fork" else 0,
     compiler_directives={
         "language_level": 3,
         "boundscheck": False,
@@ -44,5 +48,5 @@ cython_modules = cythonize(
 ParallelCompile().install()
 setup(
     ext_modules=[core, *cython_modules],
-    options={"build_ext": {"parallel": min(os.cpu_count() or 1, 8)}},
+    options={"build_ext": {"parallel": CORES}},
 )
